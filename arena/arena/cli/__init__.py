@@ -1,0 +1,62 @@
+"""The `arena` command."""
+
+import importlib
+import os
+import pkgutil
+import sys
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+import arena_engine
+from arena.cli import commands
+from arena_engine.errors import ArenaError
+
+MISTAKE = 2
+INTERRUPTED = 130
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"Card Arena {version('card-arena')} ({'compiled' if arena_engine.COMPILED else 'interpreted'} engine)")
+        raise typer.Exit
+
+
+def build_app() -> typer.Typer:
+    """The app with every module of `arena.cli.commands` registered."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def arena(
+        _version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and engine.")
+        ] = False,
+    ) -> None:
+        """Tournaments and Elo tables for bots that play five hidden-information card games."""
+
+    for module in pkgutil.iter_modules(commands.__path__):
+        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    return app
+
+
+def main() -> NoReturn:
+    """Runs a command. A user's mistake is one line and status 2; our own bugs keep their traceback."""
+    try:
+        status = build_app()(sys.argv[1:] or ["--help"], prog_name="arena", standalone_mode=False)
+        sys.stdout.flush()
+    except ArenaError as error:
+        _refuse(str(error))
+    except typer.TyperException as error:
+        _refuse(error.format_message())
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _refuse(message: str) -> NoReturn:
+    print(" ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(MISTAKE)

@@ -1,0 +1,36 @@
+"""Flags that several commands share, and the headings of `arena --help`."""
+
+from pathlib import Path
+from typing import Annotated, Final
+
+import typer
+
+TOURNAMENTS: Final = "Tournaments"
+GAMES: Final = "Games and records"
+WORKBENCH: Final = "Writing a bot"
+SERVER: Final = "Contests"
+SETUP: Final = "This machine"
+
+DEFAULT_DATA: Final = Path("arena-data")
+
+Data = Annotated[Path, typer.Option("--data", envvar="ARENA_DATA", metavar="DIR", help="The data folder.")]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
+Players = Annotated[int | None, typer.Option("--players", metavar="N", help="Seats at a table.", show_default="4")]
+GameOptions = Annotated[list[str] | None, typer.Option("--option", metavar="K=V", help="A game option. Repeatable.")]
+Seed = Annotated[str | None, typer.Option("--seed", metavar="S", help="Fixes the deals, so the run can be repeated.")]
+MoveTime = Annotated[
+    str | None, typer.Option("--move-time", metavar="S", help="Time added by each answer: 2s, 500ms.", show_default="1s")
+]
+Bank = Annotated[
+    str | None, typer.Option("--bank", metavar="S", help="Spare time that a bot's clock can hold.", show_default="5s")
+]
+Workers = Annotated[
+    int | None,
+    typer.Option("--workers", metavar="N", help="Ray workers; 0 plays in this process.", show_default="one per core"),
+]
+RayAddress = Annotated[str | None, typer.Option("--ray", metavar="ADDRESS", help="Play on an existing Ray cluster.")]
+Server = Annotated[
+    str | None, typer.Option("--server", envvar="ARENA_SERVER", metavar="HOST:PORT", help="An arena server.")
+]
+Token = Annotated[str | None, typer.Option("--token", envvar="ARENA_TOKEN", metavar="T", help="Your token for it.")]

@@ -1,0 +1,1 @@
+"""Schedules, the referee, bot processes, workers, the store and ratings."""
