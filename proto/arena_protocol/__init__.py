@@ -1,0 +1,1 @@
+"""The wire between the arena and its bots: gRPC messages, channels, and views to and from bytes."""
