@@ -1,0 +1,219 @@
+"""Flat values to and from protobuf's wire format.
+
+Filling a protobuf message from Python lists, and reading the lists back, costs more than all the rest of a turn.
+This does the same job several times faster, and it lives here because the engine is what gets compiled.
+It knows no message: `arena_protocol` makes each `Layout` from the .proto files.
+"""
+
+from typing import Any, Final
+
+from librt.strings import BytesWriter
+from mypy_extensions import i64, u8
+
+# The kinds of field. When one is absent it reads as 0, False, "", b"" or [].
+INT: Final = 0  # int32 or int64
+BOOL: Final = 1
+TEXT: Final = 2
+MESSAGE: Final = 3  # left as bytes
+INTS: Final = 4
+MESSAGES: Final = 5
+INT_LISTS: Final = 6  # repeated messages, each with its integers in field 1
+
+_VARINT: Final = 0
+_FIXED64: Final = 1
+_SIZED: Final = 2
+_FIXED32: Final = 5
+_FIRST_SIZED_TAG: Final = 1 << 3 | _SIZED
+
+
+class Layout:
+    """Some or all of a message's fields, each as (number, kind). Values are always in this order."""
+
+    def __init__(self, fields: list[tuple[int, int]]) -> None:
+        self._numbers = [number for number, _ in fields]
+        self._kinds = [kind for _, kind in fields]
+        self._places = [-1] * (max(self._numbers) + 1)
+        for place, number in enumerate(self._numbers):
+            self._places[number] = place
+
+    def pack(self, values: list[Any]) -> bytes:
+        """The message that holds `values`. None leaves a field out."""
+        if len(values) != len(self._kinds):
+            raise ValueError(f"{len(values)} values for {len(self._kinds)} fields")
+        out = BytesWriter()
+        for place in range(len(values)):
+            value = values[place]
+            if value is None:
+                continue
+            kind: i64 = self._kinds[place]
+            tag: i64 = self._numbers[place] << 3
+            if kind <= BOOL:
+                _write_varint(out, tag | _VARINT)
+                _write_varint(out, value)
+            elif kind == INTS:
+                _write_ints(out, tag | _SIZED, value)
+            elif kind == INT_LISTS:
+                lists: list[list[int]] = value
+                for numbers in lists:
+                    size = _ints_size(numbers)
+                    _write_varint(out, tag | _SIZED)
+                    _write_varint(out, 1 + _varint_size(size) + size if size else 0)
+                    _write_ints(out, _FIRST_SIZED_TAG, numbers)
+            elif kind == TEXT:
+                text: str = value
+                _write_bytes(out, tag | _SIZED, text.encode())
+            elif kind == MESSAGE:
+                _write_bytes(out, tag | _SIZED, value)
+            else:
+                messages: list[bytes] = value
+                for message in messages:
+                    _write_bytes(out, tag | _SIZED, message)
+        return out.getvalue()
+
+    def unpack(self, data: bytes) -> list[Any]:
+        """The values in a message. Other fields are skipped; bytes that are no message raise ValueError."""
+        values = [_absent(kind) for kind in self._kinds]
+        reader = _Reader(data)
+        end: i64 = len(data)
+        while reader.at < end:
+            tag = reader.varint()
+            place: i64 = self._places[tag >> 3] if 0 <= tag >> 3 < len(self._places) else -1
+            if place < 0:
+                reader.skip(tag)
+                continue
+            kind: i64 = self._kinds[place]
+            if kind == INTS:
+                reader.ints(tag, values[place])
+            elif tag & 7 != (_VARINT if kind <= BOOL else _SIZED):
+                reader.skip(tag)
+            elif kind == INT:
+                values[place] = reader.varint()
+            elif kind == BOOL:
+                values[place] = reader.varint() != 0
+            elif kind == TEXT:
+                values[place] = reader.sized().decode()
+            elif kind == MESSAGE:
+                values[place] = reader.sized()
+            else:
+                items: list[object] = values[place]
+                items.append(reader.int_list() if kind == INT_LISTS else reader.sized())
+        return values
+
+
+def _absent(kind: i64) -> Any:
+    if kind >= INTS:
+        return []
+    if kind == INT:
+        return 0
+    if kind == BOOL:
+        return False
+    return "" if kind == TEXT else b""
+
+
+def _varint_size(value: i64) -> i64:
+    if value < 0:
+        return 10
+    size: i64 = 1
+    while value > 127:
+        value >>= 7
+        size += 1
+    return size
+
+
+def _ints_size(numbers: list[int]) -> i64:
+    size: i64 = 0
+    for number in numbers:
+        size += _varint_size(number)
+    return size
+
+
+def _write_varint(out: BytesWriter, value: i64) -> None:
+    if value < 0:  # two's complement in 64 bits: nine groups of seven, then the sign
+        for _ in range(9):
+            out.append(u8(value & 127 | 128))
+            value >>= 7
+        value = 1
+    while value > 127:
+        out.append(u8(value & 127 | 128))
+        value >>= 7
+    out.append(u8(value))
+
+
+def _write_ints(out: BytesWriter, tag: i64, numbers: list[int]) -> None:
+    if numbers:
+        _write_varint(out, tag)
+        _write_varint(out, _ints_size(numbers))
+        for number in numbers:
+            _write_varint(out, number)
+
+
+def _write_bytes(out: BytesWriter, tag: i64, data: bytes) -> None:
+    _write_varint(out, tag)
+    _write_varint(out, len(data))
+    out.write(data)
+
+
+class _Reader:
+    def __init__(self, data: bytes) -> None:
+        self.data = data
+        self.at: i64 = 0
+        self.end: i64 = len(data)
+
+    def varint(self) -> i64:
+        value: i64 = 0
+        shift: i64 = 0
+        while self.at < self.end:
+            byte: i64 = self.data[self.at]
+            self.at += 1
+            if shift == 63:
+                return value - (1 << 62) - (1 << 62) if byte & 1 else value
+            value |= (byte & 127) << shift
+            if byte < 128:
+                return value
+            shift += 7
+        raise ValueError("the message ends inside a number")
+
+    def end_of(self, size: i64) -> i64:
+        if size < 0 or size > self.end - self.at:
+            raise ValueError("the message ends inside a field")
+        return self.at + size
+
+    def sized(self) -> bytes:
+        end = self.end_of(self.varint())
+        start = self.at
+        self.at = end
+        return self.data[start:end]
+
+    def ints(self, tag: i64, numbers: list[int]) -> None:
+        if tag & 7 == _SIZED:
+            end = self.end_of(self.varint())
+            while self.at < end:
+                numbers.append(self.varint())
+        elif tag & 7 == _VARINT:  # a sender is free not to pack them
+            numbers.append(self.varint())
+        else:
+            self.skip(tag)
+
+    def int_list(self) -> list[int]:
+        numbers: list[int] = []
+        end = self.end_of(self.varint())
+        while self.at < end:
+            tag = self.varint()
+            if tag >> 3 == 1:
+                self.ints(tag, numbers)
+            else:
+                self.skip(tag)
+        return numbers
+
+    def skip(self, tag: i64) -> None:
+        wire_type = tag & 7
+        if wire_type == _VARINT:
+            self.varint()
+        elif wire_type == _SIZED:
+            self.at = self.end_of(self.varint())
+        elif wire_type == _FIXED64:
+            self.at = self.end_of(8)
+        elif wire_type == _FIXED32:
+            self.at = self.end_of(4)
+        else:
+            raise ValueError(f"the message has a field of wire type {wire_type}")
