@@ -30,7 +30,7 @@ def check_path(path: str) -> None:
         raise ArenaError(f"{quoted(path)} is {len(parts)} levels deep; the limit is {MAX_DEPTH}.")
     if len(path.encode()) > MAX_PATH_BYTES or any(len(part.encode()) > MAX_NAME_BYTES for part in parts):
         raise ArenaError(
-            f"the name {quoted(path)} is too long; the limit is {MAX_NAME_BYTES} bytes, and {MAX_PATH_BYTES} for a path."
+            f"the name {quoted(path)} is too long; the limit is {MAX_NAME_BYTES} bytes ({MAX_PATH_BYTES} for a path)."
         )
 
 
