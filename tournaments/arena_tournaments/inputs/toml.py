@@ -137,7 +137,7 @@ def _fields(annotation: Any) -> dict[str, tuple[str, Any]] | None:
         return None
     if not (isinstance(annotation, type) and issubclass(annotation, BaseModel)):
         return next(filter(None, map(_fields, get_args(annotation))), None)
-    fields = {}
+    fields: dict[str, tuple[str, Any]] = {}
     for name, field in annotation.model_fields.items():
         alias = field.validation_alias or name
         keys = [str(key) for key in (alias.choices if isinstance(alias, AliasChoices) else [alias])]

@@ -1,0 +1,93 @@
+"""Named columns from a CSV file, as spreadsheets of any country save it."""
+
+import csv
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import islice
+from typing import Final
+
+from arena_engine.errors import ArenaError
+from arena_tournaments.inputs.text import quoted
+
+DELIMITERS: Final = ",;\t|"
+MAX_LINES_ABOVE_HEADER: Final = 100
+MAX_LINE_LENGTH: Final = 100_000
+
+_LINE: Final = re.compile(r"[^\n]*\n|[^\n]+")
+_SPACE_BESIDE_QUOTE: Final = r'(?<=")[ \u00a0]+(?={0}|$)|(?:^|(?<={0}))\u00a0+(?=")'
+
+
+@dataclass(frozen=True)
+class _Header:
+    line: int
+    delimiter: str
+    names: list[str]
+
+
+def read_columns(
+    text: str, source: str, required: Sequence[str], optional: Sequence[str]
+) -> Iterator[tuple[int, list[str | None]]]:
+    """Each data row's line number, and its cells under `required` then `optional` (None if there is no such column).
+
+    Whatever stands above the header is passed over, as are blank rows, `#` comments and repeats of the header.
+    """
+    header = _find_header(text, source, required)
+    wanted = [*required, *optional]
+    for name in wanted:
+        if header.names.count(name) > 1:
+            raise ArenaError(f'{source}, line {header.line}: two columns are named "{name}". Rename or remove one.')
+    columns = [header.names.index(name) if name in header.names else None for name in wanted]
+    width = len(header.names)
+    key_column = header.names.index(required[0])
+    lines = islice(_lines(text, source, header.delimiter), header.line, None)
+    reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
+    line = header.line + 1
+    try:
+        for cells in reader:
+            start, line = line, header.line + reader.line_num + 1
+            if len(cells) > width and "".join(cells[width:]).strip():
+                raise ArenaError(
+                    f"{source}, line {start}: {len(cells)} cells stand under a header of {width}. "
+                    f"Put quotes around any cell that holds {quoted(header.delimiter)}."
+                )
+            if not "".join(cells).strip() or (cells[0].startswith("#") and not "".join(cells[1:]).strip()):
+                continue
+            cells += [""] * (width - len(cells))
+            if cells[key_column].strip().lower() == required[0] and _names(cells)[:width] == header.names:
+                continue
+            yield start, [None if column is None else cells[column] for column in columns]
+    except csv.Error:
+        raise ArenaError(f'{source}, line {line}: a cell opens with a quote (") and does not end with one.') from None
+
+
+def _lines(text: str, source: str, delimiter: str = ",") -> Iterator[str]:
+    stray_space = re.compile(_SPACE_BESIDE_QUOTE.format(re.escape(delimiter)))
+    for number, found in enumerate(_LINE.finditer(text), 1):
+        line = found[0]
+        if len(line) > MAX_LINE_LENGTH:
+            raise ArenaError(f"{source}, line {number}: longer than the limit of {MAX_LINE_LENGTH:,} characters.")
+        yield stray_space.sub("", line) if '"' in line else line
+
+
+def _names(cells: Sequence[str]) -> list[str]:
+    return [cell.strip().lower() for cell in cells]
+
+
+def _find_header(text: str, source: str, required: Sequence[str]) -> _Header:
+    """The first line that has all the `required` names, split by whichever delimiter reveals them."""
+    nearest, most = None, 0
+    for number, line in enumerate(islice(_lines(text, source), MAX_LINES_ABOVE_HEADER + 1), 1):
+        for delimiter in DELIMITERS:
+            names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+            found = sum(name in names for name in required)
+            if found == len(required):
+                return _Header(number, delimiter, names)
+            if found > most:
+                nearest, most = _Header(number, delimiter, names), found
+    needed = f"It needs the columns {', '.join(required)}."
+    if nearest is None:
+        raise ArenaError(f"{source}: the file {'has no header' if text.strip() else 'is empty'}. {needed}")
+    missing = next(name for name in required if name not in nearest.names)
+    present = ", ".join(quoted(name) for name in nearest.names[:12] if name)
+    raise ArenaError(f'{source}, line {nearest.line}: the header has {present} but no "{missing}". {needed}')

@@ -1,0 +1,32 @@
+"""The overall standing across games, by mean place."""
+
+from collections.abc import Sequence
+from statistics import fmean
+
+from pydantic import BaseModel
+
+from arena_tournaments.ratings.table import Table
+
+
+class Standing(BaseModel):
+    """One bot's line in the overall standing."""
+
+    place: int
+    bot: str
+    mean_place: float
+    places: list[int | None]
+    """Its place in each table; None where it did not play."""
+
+
+def overall_standing(tables: Sequence[Table]) -> list[Standing]:
+    """Every bot, best first. Those who missed a table come after those who played more, so skipping never pays."""
+    places: dict[str, list[int | None]] = {}
+    for index, table in enumerate(tables):
+        for row, place in zip(table.rows, table.places(), strict=True):
+            places.setdefault(row.label, [None] * len(tables))[index] = place
+    merit = {bot: (own.count(None), fmean(filter(None, own))) for bot, own in places.items()}
+    standing: list[Standing] = []
+    for index, bot in enumerate(sorted(places, key=lambda bot: (merit[bot], bot))):
+        place = standing[-1].place if standing and merit[standing[-1].bot] == merit[bot] else index + 1
+        standing.append(Standing(place=place, bot=bot, mean_place=round(merit[bot][1], 4), places=places[bot]))
+    return standing
