@@ -20,6 +20,10 @@ def token_file() -> Path:
     return Path(os.environ.get("RAY_AUTH_TOKEN_PATH") or Path.home() / ".ray" / "auth_token")
 
 
+def token_source() -> str:
+    return "RAY_AUTH_TOKEN" if os.environ.get("RAY_AUTH_TOKEN", "").strip() else str(token_file())
+
+
 def _stored_token() -> str:
     if token := os.environ.get("RAY_AUTH_TOKEN", "").strip():
         return token

@@ -7,6 +7,7 @@ at a public DNS server to learn its own address, and listens on every interface.
 import inspect
 import logging
 import os
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -19,6 +20,7 @@ from arena_engine.errors import ArenaError
 CHECKED_VERSION: Final = "2.61"
 LOOPBACK: Final = "127.0.0.1"
 OBJECT_STORE_BYTES: Final = 100 * 2**20
+PATIENCE_SECONDS: Final = 30
 
 # Ray reads these as it is imported.
 SETTINGS: Final = {
@@ -46,8 +48,8 @@ CLUSTER_SETTINGS: Final = {
     "RAY_grpc_client_keepalive_time_ms": "10000",
     "RAY_grpc_client_keepalive_timeout_ms": "5000",
 }
-# The driver's terminal and signals are its own.
-DRIVER_SETTINGS: Final = {"RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1", "RAY_BACKEND_LOG_LEVEL": "fatal"}
+# The driver's signals are its own.
+DRIVER_SETTINGS: Final = {"RAY_DISABLE_FAILURE_SIGNAL_HANDLER": "1"}
 
 
 @dataclass(frozen=True)
@@ -108,6 +110,16 @@ class RayNode:
         class NodeWithoutDashboard(node.Node):
             def start_api_server(self, *args: Any, **settings: Any) -> None:
                 """The dashboard's process probes the metadata addresses, even when told not to serve."""
+
+            def start_ray_processes(self) -> None:
+                """Ray goes on to look for the new node just once a second."""
+                super().start_ray_processes()  # type: ignore[no-untyped-call]
+                deadline = time.monotonic() + PATIENCE_SECONDS
+                while time.monotonic() < deadline and not self.dead_processes():  # type: ignore[no-untyped-call]
+                    known = self.get_gcs_client().get_all_node_info(timeout=PATIENCE_SECONDS)  # type: ignore[no-untyped-call]
+                    if any(node_id.hex() == self.node_id for node_id in known):
+                        return
+                    time.sleep(0.03)
 
         # Some accelerators are detected by asking a metadata address too.
         no_accelerators = dict.fromkeys(set(accelerators.get_all_accelerator_resource_names()) - {"GPU"}, 0.0)

@@ -32,6 +32,7 @@ SIGNS: Final = (
         rf"\b{NAME}: cannot open shared object file",
         "It needs the library {0}, which this machine lacks. Link it statically.",
     ),
+    (rf"failed to execute {NAME}: No such file", 'It needs "{0}", or a loader for it, which the sandbox lacks.'),
     (r"\\r'|\r: |\^M", "A script of it has Windows line endings. Save it with LF."),
     (r"Read-only file system|EROFS", "It wrote outside /tmp, the only folder that the sandbox lets it write to."),
     (r"No space left on device|File too large|ENOSPC", "It ran out of disk space."),

@@ -40,26 +40,36 @@ def shadowed_modules(folder: Path) -> list[str]:
 def resolve_command(run: Sequence[str], root: Path) -> list[str]:
     """The arguments for `run`, to be started in `root`. The bot's own files stay relative to it."""
     program, *arguments = (_as_on_disk(word, root) for word in run)
-    if not PYTHONS.fullmatch(program) and os.path.isfile(root / program):
-        program, *leading = _start_file(program, root)
-        arguments = [*leading, *arguments]
-    elif PYTHONS.fullmatch(program):
-        program = sys.executable
-    elif "/" in program or program.endswith(SCRIPT_SUFFIXES):
-        raise _missing(program)
-    else:
-        program = _installed(program)
+    program, *arguments = *_start(program, root), *arguments
     script = next(iter(arguments[1:] if arguments[:1] == ["-jar"] else arguments), "")
-    if script.endswith(SCRIPT_SUFFIXES) and not script.startswith("-") and not os.path.exists(root / script):
-        raise _missing(script)
-    if Path(program).name in SHELLS and os.path.isfile(root / script):
-        return [program, *_without_carriage_returns(root / script), *arguments]
+    if _is_inside(script) and not script.startswith("-"):
+        if script.endswith(SCRIPT_SUFFIXES) and not os.path.exists(root / script):
+            raise _missing(script)
+        if Path(program).name in SHELLS and os.path.isfile(root / script):
+            return [program, *_without_carriage_returns(root / script), *arguments]
     return [program, *arguments]
 
 
+def _is_inside(word: str) -> bool:
+    """Only the bot's own files are looked at: this runs outside the sandbox, on a stranger's say-so."""
+    return not os.path.isabs(word) and ".." not in word.split("/")
+
+
 def _as_on_disk(word: str, root: Path) -> str:
-    spellings = (word, composed(word), composed(word).replace("\\", "/"))
+    spellings = filter(_is_inside, (word, composed(word), composed(word).replace("\\", "/")))
     return next((spelling for spelling in spellings if os.path.exists(root / spelling)), word)
+
+
+def _start(program: str, root: Path) -> list[str]:
+    if PYTHONS.fullmatch(program):
+        return [sys.executable]
+    if not _is_inside(program):
+        return [program]
+    if os.path.isfile(root / program):
+        return _start_file(program, root)
+    if "/" in program or program.endswith(SCRIPT_SUFFIXES):
+        raise _missing(program)
+    return [_installed(program)]
 
 
 def _missing(name: str) -> ArenaError:
@@ -77,8 +87,6 @@ def _installed(program: str) -> str:
 def _start_file(name: str, root: Path) -> list[str]:
     """A script is given to its interpreter, so it needs neither the run bit nor a clean first line."""
     path = root / name
-    if os.path.isabs(name):
-        return [name]
     name = name if name.startswith("./") else f"./{name}"
     if built_for(path):
         if problem := wrong_platform(path):
