@@ -8,6 +8,10 @@ class ArenaError(ValueError):
     """A user's mistake. The message is one line: where, what was found, and what would work."""
 
 
+class IllegalMove(ArenaError):
+    """A move that the rules do not allow now. The state is unchanged."""
+
+
 def suggest(value: str, choices: Iterable[str]) -> str:
     """The end of a message about an unknown `value`: the nearest choice, if one is near, then all of them."""
     names = list(choices)

@@ -1,0 +1,122 @@
+"""A `Game` describes one set of rules. A `Setup` is a game at one table size with checked options."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from arena_engine.chance import Shuffler
+from arena_engine.errors import ArenaError, suggest
+from arena_engine.notation import MoveParts, Notation, quoted
+from arena_engine.options import Option
+from arena_engine.state import State, View
+
+
+def each_alone(players: int, options: Mapping[str, Any]) -> tuple[int, ...]:
+    return tuple(range(players))
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class Game:
+    """`start(players, shuffler, *options)` deals a new game, with the options' values in the order of `options`.
+
+    `sides(players, options)` gives each seat's side, and raises `ArenaError` for options that do not go together.
+    """
+
+    id: str
+    titles: tuple[str, ...]
+    designers: tuple[str, ...]
+    seats: range
+    rules: str
+    view_type: type[View]
+    notation: Notation
+    start: Callable[..., State]
+    options: tuple[Option, ...] = ()
+    house_rulings: tuple[str, ...] = ()
+    codes: str = ""  # How cards and moves are numbered, in words.
+    sides: Callable[[int, Mapping[str, Any]], tuple[int, ...]] = each_alone
+    lowest_wins: bool = False
+    drops_ties: bool = False  # Whether a shared rank says nothing about the seats that share it.
+
+    @property
+    def move_count(self) -> int:
+        """Moves are the numbers below this. Some of them are never legal."""
+        return self.notation.move_count
+
+    @property
+    def card_count(self) -> int:
+        """Card codes are below this. `card_names` has those in use."""
+        return max(self.notation.card_names) + 1
+
+    @property
+    def card_names(self) -> Mapping[int, str]:
+        return self.notation.card_names
+
+    def move_name(self, move: int) -> str:
+        return self.notation.move_name(move)
+
+    def move_parts(self, move: int) -> MoveParts:
+        return self.notation.move_parts(move)
+
+    def parse_move(self, text: str) -> int:
+        return self.notation.parse_move(text)
+
+    def card_name(self, card: int) -> str:
+        return self.notation.card_name(card)
+
+    def parse_card(self, text: str) -> int:
+        return self.notation.parse_card(text)
+
+    def option(self, key: str) -> Option:
+        for option in self.options:
+            if option.name == key.strip().lower():
+                return option
+        names = [option.name for option in self.options]
+        raise ArenaError(f"{self.id} has no option {quoted(key)}. {suggest(key[:40], names)}")
+
+    def parse_option(self, key: str, text: str) -> Any:
+        """The value of `--option key=text`."""
+        return self.option(key).parse(text)
+
+    def setup(self, players: int = 4, options: Mapping[str, Any] | None = None) -> "Setup":
+        if type(players) is not int or players not in self.seats:
+            raise ArenaError(f"{self.id} is for {self.seats[0]} to {self.seats[-1]} players, not {quoted(players)}.")
+        given: dict[str, Any] = {}
+        for key, value in (options or {}).items():
+            option = self.option(key)
+            if option.name in given:
+                raise ArenaError(f"The option {option.name} is given twice.")
+            given[option.name] = option.check(value)
+        values = {option.name: given.get(option.name, option.default) for option in self.options}
+        return Setup(
+            game=self,
+            players=players,
+            options={each.name: values[each.name] for each in self.options if values[each.name] != each.default},
+            sides=self.sides(players, values),
+            _arguments=tuple(option.argument(values[option.name]) for option in self.options),
+        )
+
+    def __repr__(self) -> str:
+        return f"<Game {self.id}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from arena_engine.games import find_game  # The registry imports this module.
+
+        return find_game, (self.id,)
+
+
+@dataclass(frozen=True)
+class Setup:
+    """Made by `Game.setup`. `options` holds only those that differ from the default; teammates share a side."""
+
+    game: Game
+    players: int
+    options: dict[str, Any] = field(hash=False)
+    sides: tuple[int, ...]
+    _arguments: tuple[Any, ...] = field(repr=False, compare=False)
+
+    def new_game(self, seed: int) -> State:
+        return self.game.start(self.players, Shuffler(seed), *self._arguments)
+
+    def start(self, shuffler: Shuffler) -> State:
+        """A new game whose cards come from `shuffler`."""
+        return self.game.start(self.players, shuffler, *self._arguments)

@@ -1,0 +1,27 @@
+"""The games, a module each, and finding one by name."""
+
+from arena_engine.errors import ArenaError, suggest
+from arena_engine.game import Game
+from arena_engine.games import dealt, null_and_void, take_that, thirteen, tightrope
+from arena_engine.notation import quoted
+
+__all__ = ["GAMES", "Game", "find_game"]
+
+GAMES: dict[str, Game] = {
+    game.id: game for game in (tightrope.GAME, null_and_void.GAME, dealt.GAME, take_that.GAME, thirteen.GAME)
+}
+
+
+def find_game(name: str) -> Game:
+    """The game with this id or published title, whatever the letter case, spacing and punctuation."""
+    if name in GAMES:
+        return GAMES[name]
+    for game in GAMES.values():
+        if _letters(name) in map(_letters, (game.id, *game.titles)):
+            return game
+    raise ArenaError(f"{quoted(name)} is not a game. {suggest(name[:40], GAMES)}")
+
+
+def _letters(name: str) -> str:
+    plain = name.casefold().replace("&", "and").replace("und", "and").replace("ä", "a").replace("ae", "a")
+    return "".join(filter(str.isalnum, plain))

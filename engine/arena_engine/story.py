@@ -1,0 +1,30 @@
+"""A move and what it caused, in plain words. The rules write it as they run, so nothing else needs to know them."""
+
+from collections.abc import Iterable, Sequence
+from typing import final
+
+
+@final
+class Story:
+    """The sentences that `viewer` may read; with no viewer, the secrets too."""
+
+    def __init__(self, names: Sequence[str], viewer: int | None) -> None:
+        self.names = names
+        self.viewer = viewer
+        self.sentences: list[str] = []
+
+    def say(self, sentence: str) -> None:
+        self.sentences.append(f"{sentence}.")
+
+    def tell(self, seat: int, deed: str) -> None:
+        self.say(f"{self.names[seat]} {deed}")
+
+    def tell_secret(self, seat: int, deed: str, as_others_see_it: str) -> None:
+        self.tell(seat, deed if self.viewer is None or self.viewer == seat else as_others_see_it)
+
+    def list_by_seat(self, heading: str, numbers: Iterable[int]) -> None:
+        self.say(f"{heading}: " + ", ".join([f"{self.names[seat]} {number}" for seat, number in enumerate(numbers)]))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
