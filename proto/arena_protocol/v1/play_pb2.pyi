@@ -5,6 +5,7 @@ How a bot plays: one stream, on which it says hello and then answers turns.
 Fields are only ever added, so a bot must ignore those it does not know.
 """
 
+from arena_protocol.v1 import views_pb2 as _views_pb2
 from collections import abc as _abc
 from google.protobuf import descriptor as _descriptor
 from google.protobuf import message as _message
@@ -204,7 +205,7 @@ class Catalogue(_message.Message):
     """The game's id. Never empty."""
     @_builtins.property
     def moves(self) -> _containers.RepeatedCompositeFieldContainer[Global___Move]:
-        """Every move of the game: move number `n` is `moves[n]`. Never empty."""
+        """Every move of the game: move number `n` is `moves[n]`. Some are never legal. Never empty."""
 
     @_builtins.property
     def cards(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
@@ -231,49 +232,54 @@ class Move(_message.Message):
 
     DESCRIPTOR: _descriptor.Descriptor
 
-    @_typing.final
-    class PartsEntry(_message.Message):
-        DESCRIPTOR: _descriptor.Descriptor
-
-        KEY_FIELD_NUMBER: _builtins.int
-        VALUE_FIELD_NUMBER: _builtins.int
-        key: _builtins.str
-        value: _builtins.int
-        def __init__(
-            self,
-            *,
-            key: _builtins.str = ...,
-            value: _builtins.int = ...,
-        ) -> None: ...
-        _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
-        def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-        _ClearFieldArgType: _TypeAlias = _typing.Literal["key", b"key", "value", b"value"]  # noqa: Y015
-        def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-        def WhichOneof(self, oneof_group: _Never) -> None: ...
-
     TEXT_FIELD_NUMBER: _builtins.int
-    KIND_FIELD_NUMBER: _builtins.int
-    PARTS_FIELD_NUMBER: _builtins.int
+    ACTION_FIELD_NUMBER: _builtins.int
+    CARD_FIELD_NUMBER: _builtins.int
+    VALUE_FIELD_NUMBER: _builtins.int
+    POSITION_FIELD_NUMBER: _builtins.int
+    SEAT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
-    """The move as records write it, such as "pair 11 at 2". Empty for a number that is never legal."""
-    kind: _builtins.str
-    """The first word of the text, such as "pair". Empty if the text is."""
-    @_builtins.property
-    def parts(self) -> _containers.ScalarMap[_builtins.str, _builtins.int]:
-        """The move's numbers by name, such as "card" (a card code) or "position" (from 0). Empty for a bare word."""
-
+    """The move as records write it, such as "pair 11 at 2". Never empty."""
+    action: _builtins.str
+    """The first word of the text, such as "pair". Never empty."""
+    card: _builtins.int
+    """The code of the card that it names. Unset if it names none."""
+    value: _builtins.int
+    """The highest value of the combination that it plays, 1 to 12. Unset if it plays none."""
+    position: _builtins.int
+    """The position in the hand that it names, from 0. Unset if it names none."""
+    seat: _builtins.int
+    """The seat that it names, from 0. Unset if it names none."""
     def __init__(
         self,
         *,
         text: _builtins.str = ...,
-        kind: _builtins.str = ...,
-        parts: _abc.Mapping[_builtins.str, _builtins.int] | None = ...,
+        action: _builtins.str = ...,
+        card: _builtins.int | None = ...,
+        value: _builtins.int | None = ...,
+        position: _builtins.int | None = ...,
+        seat: _builtins.int | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_card", b"_card", "_position", b"_position", "_seat", b"_seat", "_value", b"_value", "card", b"card", "position", b"position", "seat", b"seat", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["kind", b"kind", "parts", b"parts", "text", b"text"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_card", b"_card", "_position", b"_position", "_seat", b"_seat", "_value", b"_value", "action", b"action", "card", b"card", "position", b"position", "seat", b"seat", "text", b"text", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType__card: _TypeAlias = _typing.Literal["card"]  # noqa: Y015
+    _WhichOneofArgType__card: _TypeAlias = _typing.Literal["_card", b"_card"]  # noqa: Y015
+    _WhichOneofReturnType__position: _TypeAlias = _typing.Literal["position"]  # noqa: Y015
+    _WhichOneofArgType__position: _TypeAlias = _typing.Literal["_position", b"_position"]  # noqa: Y015
+    _WhichOneofReturnType__seat: _TypeAlias = _typing.Literal["seat"]  # noqa: Y015
+    _WhichOneofArgType__seat: _TypeAlias = _typing.Literal["_seat", b"_seat"]  # noqa: Y015
+    _WhichOneofReturnType__value: _TypeAlias = _typing.Literal["value"]  # noqa: Y015
+    _WhichOneofArgType__value: _TypeAlias = _typing.Literal["_value", b"_value"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__card) -> _WhichOneofReturnType__card | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__position) -> _WhichOneofReturnType__position | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seat) -> _WhichOneofReturnType__seat | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__value) -> _WhichOneofReturnType__value | None: ...
 
 Global___Move: _TypeAlias = Move  # noqa: Y015
 
@@ -312,6 +318,11 @@ class Turn(_message.Message):
     LEGAL_MOVES_FIELD_NUMBER: _builtins.int
     TIME_LEFT_MS_FIELD_NUMBER: _builtins.int
     SEED_FIELD_NUMBER: _builtins.int
+    TIGHTROPE_FIELD_NUMBER: _builtins.int
+    NULL_AND_VOID_FIELD_NUMBER: _builtins.int
+    DEALT_FIELD_NUMBER: _builtins.int
+    TAKE_THAT_FIELD_NUMBER: _builtins.int
+    THIRTEEN_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Echo it in the answer. Unique on this stream, from 0 to 2^53 - 1."""
     match_id: _builtins.str
@@ -334,6 +345,26 @@ class Turn(_message.Message):
     def legal_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The move numbers to choose from: two or more, because a forced move is played without asking."""
 
+    @_builtins.property
+    def tightrope(self) -> _views_pb2.TightropeView:
+        """Set if the game is "tightrope"."""
+
+    @_builtins.property
+    def null_and_void(self) -> _views_pb2.NullAndVoidView:
+        """Set if the game is "null-and-void"."""
+
+    @_builtins.property
+    def dealt(self) -> _views_pb2.DealtView:
+        """Set if the game is "dealt"."""
+
+    @_builtins.property
+    def take_that(self) -> _views_pb2.TakeThatView:
+        """Set if the game is "take-that"."""
+
+    @_builtins.property
+    def thirteen(self) -> _views_pb2.ThirteenView:
+        """Set if the game is "thirteen"."""
+
     def __init__(
         self,
         *,
@@ -346,12 +377,19 @@ class Turn(_message.Message):
         legal_moves: _abc.Iterable[_builtins.int] | None = ...,
         time_left_ms: _builtins.int = ...,
         seed: _builtins.int = ...,
+        tightrope: _views_pb2.TightropeView | None = ...,
+        null_and_void: _views_pb2.NullAndVoidView | None = ...,
+        dealt: _views_pb2.DealtView | None = ...,
+        take_that: _views_pb2.TakeThatView | None = ...,
+        thirteen: _views_pb2.ThirteenView | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "null_and_void", b"null_and_void", "take_that", b"take_that", "thirteen", b"thirteen", "tightrope", b"tightrope", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "id", b"id", "legal_moves", b"legal_moves", "match_id", b"match_id", "options", b"options", "players", b"players", "seat", b"seat", "seed", b"seed", "time_left_ms", b"time_left_ms"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "game", b"game", "id", b"id", "legal_moves", b"legal_moves", "match_id", b"match_id", "null_and_void", b"null_and_void", "options", b"options", "players", b"players", "seat", b"seat", "seed", b"seed", "take_that", b"take_that", "thirteen", b"thirteen", "tightrope", b"tightrope", "time_left_ms", b"time_left_ms", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    def WhichOneof(self, oneof_group: _Never) -> None: ...
+    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["tightrope", "null_and_void", "dealt", "take_that", "thirteen"]  # noqa: Y015
+    _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType_view) -> _WhichOneofReturnType_view | None: ...
 
 Global___Turn: _TypeAlias = Turn  # noqa: Y015
 

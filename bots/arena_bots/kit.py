@@ -1,0 +1,142 @@
+"""Turns a `choose` function into a bot process."""
+
+import io
+import operator
+import reprlib
+import shlex
+import sys
+import time
+import traceback
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Final, SupportsIndex
+
+from arena_bots.connection import exchange, referee_address
+from arena_bots.outbox import Outbox
+from arena_bots.turn import Move, Result, Turn
+from arena_engine.games import find_game
+from arena_protocol.turns import decode_response, encode_error, encode_hello, encode_move
+
+BATCH_SIZE: Final = 256
+_MOVE_NUMBERS: Final = range(2**31)
+
+Choice = SupportsIndex | str
+OnResult = Callable[[Result], object]
+_Answerer = Callable[[list[bytes], float], Iterator[bytes]]
+
+
+def run(
+    choose: Callable[[Turn], Choice],
+    games: Iterable[str] | None = None,
+    name: str | None = None,
+    *,
+    on_result: OnResult | None = None,
+    batch_size: int = BATCH_SIZE,
+) -> None:
+    """Plays until the arena has no more matches. `choose(turn)` returns one of `turn.legal`, or a move's text.
+
+    An exception in `choose` costs that match alone. `games` are those the bot plays (default: all), `name` is what
+    it is called if it dials in, and `on_result` hears how each match ended.
+    """
+
+    def answer(turns: list[bytes], received: float) -> Iterator[bytes]:
+        for message in turns:
+            yield _ask(choose, Turn(message, received))
+
+    _play(answer, games, name, on_result, batch_size)
+
+
+def run_batch(
+    choose_batch: Callable[[list[Turn]], Iterable[Choice]],
+    games: Iterable[str] | None = None,
+    name: str | None = None,
+    *,
+    on_result: OnResult | None = None,
+    batch_size: int = BATCH_SIZE,
+) -> None:
+    """Like `run`, but `choose_batch(turns)` gets up to `batch_size` turns of one game, and returns a move for each.
+
+    If it raises, each of those turns is asked again alone, so that only the ones that raise cost a match.
+    """
+
+    def choose_all(turns: list[Turn]) -> Sequence[Choice]:
+        choices = list(choose_batch(turns.copy()))
+        if len(choices) != len(turns):
+            raise ValueError(f"choose_batch returned {len(choices)} moves for {len(turns)} turns")
+        return choices
+
+    def answer(messages: list[bytes], received: float) -> Iterator[bytes]:
+        by_game: dict[str, list[Turn]] = {}
+        for message in messages:
+            turn = Turn(message, received)
+            by_game.setdefault(turn.game, []).append(turn)
+        for turns in by_game.values():
+            try:
+                answers = [_answer(turn, choice) for turn, choice in zip(turns, choose_all(turns), strict=True)]
+            except Exception as error:
+                answers = [_failure(turns[0], error)] if len(turns) == 1 else []
+            yield from answers or (_ask(lambda alone: choose_all([alone])[0], turn.afresh()) for turn in turns)
+
+    _play(answer, games, name, on_result, batch_size)
+
+
+def _play(
+    answer: _Answerer, games: Iterable[str] | None, name: str | None, on_result: OnResult | None, batch_size: int
+) -> None:
+    game_ids = [find_game(game).id for game in ([games] if isinstance(games, str) else games or ())]
+    address = referee_address(shlex.quote(sys.argv[0]))
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(line_buffering=True)  # or a bot that is killed would lose its last prints
+    outbox = Outbox(encode_hello(game_ids, batch_size, name or ""))
+    responses = exchange(address, outbox.requests())
+    try:
+        for response in responses:
+            turns, results = decode_response(response)
+            if on_result:
+                _report(results, on_result)
+            if turns:
+                with outbox:
+                    for made in answer(turns, time.monotonic()):
+                        outbox.answers.append(made)
+    finally:
+        outbox.close()
+
+
+def _report(results: list[bytes], on_result: OnResult) -> None:
+    for message in results:
+        try:
+            on_result(Result.decode(message))
+        except Exception:
+            traceback.print_exc()
+
+
+def _ask(choose: Callable[[Turn], Choice], turn: Turn) -> bytes:
+    try:
+        choice = choose(turn)
+    except Exception as error:
+        return _failure(turn, error)
+    return _answer(turn, choice)
+
+
+def _answer(turn: Turn, choice: Choice) -> bytes:
+    """Whether a move is legal is the referee's business; this only sees that it is a move."""
+    if type(choice) is Move:
+        return encode_move(turn.id, choice)
+    try:
+        move = find_game(turn.game).parse_move(choice) if isinstance(choice, str) else operator.index(choice)
+        if move in _MOVE_NUMBERS and not isinstance(choice, bool):
+            return encode_move(turn.id, move)
+    except (TypeError, ValueError):
+        pass
+    return _error(turn, f"The bot returned {reprlib.repr(choice)}, which is not a move. Return one of turn.legal.")
+
+
+def _failure(turn: Turn, error: Exception) -> bytes:
+    frames = error.__traceback__
+    while frames and frames.tb_frame.f_code.co_filename == __file__:
+        frames = frames.tb_next
+    return _error(turn, "".join(traceback.format_exception(type(error), error, frames)).rstrip())
+
+
+def _error(turn: Turn, text: str) -> bytes:
+    print(text, file=sys.stderr)
+    return encode_error(turn.id, text)

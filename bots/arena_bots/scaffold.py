@@ -1,0 +1,51 @@
+"""Copies a starter, with the .proto files that it needs, into a user's folder."""
+
+import shutil
+from pathlib import Path
+from typing import Final
+
+import arena_protocol
+from arena_engine.errors import ArenaError, suggest
+
+# Each starter's folder, and the file in it that holds `choose`.
+STRATEGY_FILES: Final = {
+    "python": "bot.py",
+    "typescript": "src/choose.ts",
+    "go": "choose.go",
+    "rust": "src/choose.rs",
+    "java": "src/main/java/bot/Strategy.java",
+    "cpp": "choose.cpp",
+}
+OTHER_NAMES: Final = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust", "c++": "cpp"}
+PROTO_FILES: Final = ("v1/play.proto", "v1/views.proto")
+
+
+def create_bot(language: str, folder: Path) -> Path:
+    """Fills `folder`, which must be new or hold only hidden files such as .git. Returns the file to edit."""
+    name = language.strip().lower()
+    name = OTHER_NAMES.get(name, name)
+    if name not in STRATEGY_FILES:
+        raise ArenaError(f"There is no starter for {language!r}. {suggest(name, STRATEGY_FILES)}")
+    try:
+        if folder.exists() and (not folder.is_dir() or any(not path.name.startswith(".") for path in folder.iterdir())):
+            raise ArenaError(f"{folder}: it exists and is not an empty folder. Choose a new name.")
+        for relative, source in _files(name).items():
+            if not (target := folder / relative).exists():
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(source, target)
+    except OSError as error:
+        raise ArenaError(f"{folder}: cannot be written ({error.strerror}).") from None
+    return folder / STRATEGY_FILES[name]
+
+
+def _files(language: str) -> dict[Path, Path]:
+    package = Path(__file__).parent
+    # A wheel has the starters inside the package; a checkout has them beside it.
+    starters = package / "starters" if (package / "starters").is_dir() else package.parent / "starters"
+    starter = starters / language
+    paths = [path for path in starter.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
+    files = {path.relative_to(starter): path for path in paths}
+    if language != "python":  # the kit has the messages built in
+        protocol = Path(arena_protocol.__file__).parent
+        files |= {Path("proto", protocol.name, name): protocol / name for name in PROTO_FILES}
+    return files

@@ -1,0 +1,117 @@
+"""The play stream's messages as bytes, so that referees and relays never have to parse a turn.
+
+Two serialized messages of one type can be joined with `+`: repeated fields add up.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from functools import cache
+from typing import Final
+
+from arena_engine import Setup, View
+from arena_engine.games import GAMES
+from arena_protocol.channels import PROTOCOL_VERSION
+from arena_protocol.layouts import layout
+from arena_protocol.v1.play_pb2 import (
+    Answer,
+    Catalogue,
+    Hello,
+    MatchResult,
+    Move,
+    PlayRequest,
+    PlayResponse,
+    Turn,
+    Welcome,
+)
+from arena_protocol.views import view_codec
+
+MAX_ERROR_BYTES: Final = 3000  # so that a full batch of errors fits in one message
+
+_STAMP: Final = layout(Turn, "id", "time_left_ms")
+_RESULT: Final = layout(MatchResult, "match_id", "game", "seat", "scores", "ranks", "fault")
+_RESPONSE: Final = layout(PlayResponse, "turns", "results")
+_MOVE: Final = layout(Answer, "turn_id", "move")
+_ANSWERS: Final = layout(PlayRequest, "answers")
+
+
+class TurnEncoder:
+    """Writes the turns of one kind of table. It is given a view, never a state, so it has nothing to leak."""
+
+    def __init__(self, setup: Setup) -> None:
+        options = {name: json.dumps(value) for name, value in setup.options.items()}
+        table = Turn(game=setup.game.id, players=setup.players, options=options)
+        self._table = table.SerializeToString(deterministic=True)
+        self._codec = view_codec(setup.game.id)
+        self._layout = layout(Turn, "match_id", "seat", "legal_moves", "seed", self._codec.turn_field)
+
+    def encode(self, view: View, legal: list[int], match_id: str, seed: int) -> bytes:
+        """A Turn without its id and time left, which `encode_turns` adds when it is sent."""
+        return self._table + self._layout.pack([match_id, view.seat, legal, seed, self._codec.encode(view)])
+
+
+def encode_turns(turns: Sequence[bytes], first_id: int, time_left_ms: int) -> bytes:
+    """A PlayResponse with `turns`, whose ids count up from `first_id`."""
+    stamp = _STAMP.pack
+    return _RESPONSE.pack([[turn + stamp([number, time_left_ms]) for number, turn in enumerate(turns, first_id)], None])
+
+
+def encode_result(
+    match_id: str, game: str, seat: int, scores: Iterable[int], ranks: Iterable[int], fault: str = ""
+) -> bytes:
+    """A PlayResponse with one result."""
+    result = _RESULT.pack([match_id, game, seat, list(scores), list(ranks), _valid_text(fault) if fault else None])
+    return _RESPONSE.pack([None, [result]])
+
+
+def encode_welcome(hello: Hello) -> bytes:
+    """The PlayResponse that answers `hello`. Games that the engine does not know get no catalogue."""
+    games = [] if hello.skip_catalogue else [game for game in GAMES if not hello.games or game in hello.games]
+    return _welcome_with(tuple(games))
+
+
+@cache
+def _welcome_with(games: tuple[str, ...]) -> bytes:
+    welcome = Welcome(protocol_version=PROTOCOL_VERSION, catalogues=map(catalogue, games))
+    return PlayResponse(welcome=welcome).SerializeToString(deterministic=True)
+
+
+def catalogue(game_id: str) -> Catalogue:
+    game = GAMES[game_id]
+    return Catalogue(
+        game=game_id,
+        moves=[Move(text=game.move_name(move), **game.move_parts(move)._asdict()) for move in range(game.move_count)],
+        cards=[game.card_names.get(code, "") for code in range(max(game.card_names) + 1)],
+    )
+
+
+def encode_hello(games: Iterable[str], batch_size: int, name: str) -> bytes:
+    """The first PlayRequest of a bot that has the engine, and so needs no catalogue."""
+    hello = Hello(protocol_version=PROTOCOL_VERSION, games=games, batch_size=batch_size, name=name, skip_catalogue=True)
+    return PlayRequest(hello=hello).SerializeToString()
+
+
+def decode_response(response: bytes) -> tuple[list[bytes], list[bytes]]:
+    """The turns and the results in a PlayResponse, each still serialized."""
+    turns, results = _RESPONSE.unpack(response)
+    return turns, results
+
+
+def encode_move(turn_id: int, move: int) -> bytes:
+    """An Answer."""
+    return _MOVE.pack([turn_id, move])
+
+
+def encode_error(turn_id: int, error: str) -> bytes:
+    """An Answer that reports `error`, or its end if it is long."""
+    end = _valid_text(error).encode()[-MAX_ERROR_BYTES:].decode(errors="ignore")
+    return Answer(turn_id=turn_id, error=end).SerializeToString()
+
+
+def encode_answers(answers: list[bytes]) -> bytes:
+    """A PlayRequest with `answers`."""
+    return _ANSWERS.pack([answers])
+
+
+def _valid_text(text: str) -> str:
+    """Python's text may hold lone surrogates, such as those of a file name, which protobuf refuses."""
+    return text.encode(errors="backslashreplace").decode()
