@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any, Final
 
 from arena_engine.errors import ArenaError, suggest
@@ -25,7 +26,10 @@ class HouseBot:
         return self.name != "random"
 
     def policy(self, game_id: str) -> Policy:
-        return choose_at_random
+        if self.name == "random":
+            return choose_at_random
+        greedy: Policy = import_module(f"arena_bots.house.greedy.{game_id.replace('-', '_')}").choose
+        return greedy
 
 
 def house_bot(spec: str) -> HouseBot:

@@ -96,15 +96,16 @@ class _Names:
         self.column = column
         self.spellings: list[str] = []
         self.note: str | None = None
-        self._numbers: dict[str, int] = {}
+        self._by_cell: dict[str, int] = {}
+        self._by_name: dict[str, int] = {}
 
     def number(self, cell: str) -> int:
-        number = self._numbers.get(cell)
+        number = self._by_cell.get(cell)
         if number is None:
             name = _cleaned(cell, self.column)
             if self.column != "bot":
                 name = _WHOLE_NUMBER.sub(r"\1", name)
-            number = self._numbers[cell] = self._numbers.setdefault(name.casefold(), len(self.spellings))
+            number = self._by_cell[cell] = self._by_name.setdefault(name.casefold(), len(self.spellings))
             if number == len(self.spellings):
                 self.spellings.append(name)
             elif name != self.spellings[number] and not self.note:

@@ -156,13 +156,23 @@ def _validate(table: dict[str, Any], model: type[Model]) -> Model:
         reason = " ".join(first["msg"].removeprefix("Value error, ").split()).removesuffix(".")
         if not place:
             raise _Refusal(place, f"{reason}.") from None
+        key = _nearest_key(table, place)
         if first["type"] == "value_error":
-            raise _Refusal(place, f"{place[0]}: {reason}.") from None
+            raise _Refusal(place, f"{key}: {reason}.") from None
         reason = re.sub(r"^(Input|Value|String|List|Tuple|Dictionary) ", "it ", reason).replace(" after validation", "")
         for theirs, ours in (("valid tuple", "list"), ("valid dictionary", "table"), ("valid integer", "whole number")):
             reason = reason.replace(theirs, ours)
         reason = reason.partition(", unable to")[0].replace("a valid ", "a ")
-        raise _Refusal(place, f"{place[0]} = {quoted(first['input'])} will not do: {reason}.") from None
+        raise _Refusal(place, f"{key} = {quoted(first['input'])} will not do: {reason}.") from None
+
+
+def _nearest_key(value: Any, place: Place) -> str:
+    """The innermost key of the file at `place`, which pydantic pads with indices and the names of union members."""
+    key = place[0]
+    for step in place:
+        if isinstance(value, dict) and step in value:
+            key, value = step, value[step]
+    return quoted(str(key))[1:-1]
 
 
 def _line_of(text: str, place: Place) -> int | None:

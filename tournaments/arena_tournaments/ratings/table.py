@@ -32,7 +32,7 @@ class Row(_Frozen):
     clear_of_next: bool | None = None
     """Whether the gap to the next row of the group is greater than that gap's own 95% error."""
     win_rate: float = 0.0
-    """The share of its seats that finished first, alone or not."""
+    """The share of its seats that finished first, alone or not. A match in which all tie has no winner."""
     win_rate_by_seat: list[float | None] = []
     mean_score: float | None = None
     seconds_per_move: float | None = None

@@ -19,7 +19,8 @@ class Tally:
         seated = results.bots >= 0
         best = np.where(seated, results.ranks, results.ranks.max()).min(axis=1, keepdims=True)
         self.seats = self._by_seat(seated)
-        self.wins = self._by_seat(seated & (results.ranks == best))
+        beaten = seated & (results.ranks > best)
+        self.wins = self._by_seat(seated & ~beaten & beaten.any(axis=1, keepdims=True))
         self.matches = self._distinct(np.arange(len(results.deal)))
         self.deals = self._distinct(np.unique(results.deal, return_inverse=True)[1])
         faulted = np.zeros_like(seated) if results.faulted is None else results.faulted
