@@ -10,6 +10,7 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import Final
 
+from arena_engine import COMPILED
 from arena_engine.errors import ArenaError
 from arena_tournaments.inputs import quoted
 from arena_tournaments.linux import bubblewrap
@@ -125,6 +126,7 @@ class Sandbox:
             "LANG": "C.UTF-8",
             "PYTHONPATH": installation.python_path,
             "PYTHONUNBUFFERED": "1",
+            **({} if COMPILED else {"ARENA_ENGINE": "interpreted"}),
             # Runtimes size their heaps by the machine's memory unless told.
             "JAVA_TOOL_OPTIONS": f"-Xmx{heap}m -XX:+UseSerialGC -XX:ActiveProcessorCount=2 -XX:-UsePerfData",
             "NODE_OPTIONS": f"--max-old-space-size={heap}",

@@ -132,7 +132,7 @@ class RayNode:
             resources=no_accelerators,
             object_store_memory=OBJECT_STORE_BYTES,
             include_dashboard=False,
-            include_log_monitor=False,
+            include_log_monitor=False,  # type: ignore[arg-type]
             no_monitor=True,
             ray_client_server_port=None,
             temp_dir=_temp_dir(folder),
@@ -174,7 +174,7 @@ def driving(address: str, folder: Path) -> Iterator[None]:
     """Makes this process a driver of the cluster at `address`, through the node that lives in `folder`."""
     import ray
     from ray._private import utils
-    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
+    from ray._raylet import AuthenticationTokenLoader
     from ray.job_config import JobConfig
 
     class JobWithoutDriverPaths(JobConfig):

@@ -21,7 +21,7 @@ SHARED_MEMORY_BYTES: Final = 2**20
 PRELUDE: Final = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 9<"$0"'
 REMEDIES: Final = {
     "Unknown option": "Install bubblewrap 0.8 or later.",
-    "PermissionError": "Bots run as the user nobody, who must be able to read Python's files: use chmod -R a+rX on them.",
+    "PermissionError": "Bots run as the user nobody, who must be able to read Python's files: chmod -R a+rX them.",
     "ModuleNotFoundError": "Install it in the arena's Python, where every user can read it.",
     "bwrap:": (
         "Allow unprivileged user namespaces: on Ubuntu, sysctl kernel.apparmor_restrict_unprivileged_userns=0; "
@@ -98,6 +98,8 @@ def _as_nobody(mounts: Mapping[Path, Path], programs: Mapping[str, Path]) -> lis
     for link, target in system.items():
         words += ["--symlink", target, link]
     words += ["--cap-drop", "ALL", "--cap-add", "CAP_SETUID", "--cap-add", "CAP_SETGID", "--cap-add", "CAP_KILL", "--"]
+    # --die-with-parent works only if the parent may signal the child. This shell may; bubblewrap's monitor may not.
+    words += ["/bin/sh", "-c", '"$@"; exit $?', "sh"]
     return [*words, programs["setpriv"], f"--reuid={NOBODY}", f"--regid={NOBODY}", "--clear-groups", "--inh-caps=-all"]
 
 

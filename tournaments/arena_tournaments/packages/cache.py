@@ -1,5 +1,6 @@
 """Bots unpacked on this machine, by digest, so that each reaches a node once and needs no shared disk."""
 
+import json
 import os
 import re
 import shutil
@@ -20,6 +21,8 @@ from arena_tournaments.packages.bot import BotPackage, from_folder
 from arena_tournaments.packages.limits import MIB
 
 DIGEST: Final = re.compile(r"[0-9a-f]{64}")
+# Written last, so an entry without it is unfinished.
+FILE_LIST: Final = "files.json"
 MAX_CACHE_BYTES: Final = 4096 * MIB
 BLOCK_BYTES: Final = 4096
 # A bot that was asked for this recently may be running, so it stays even if the cache is over its size.
@@ -42,19 +45,14 @@ def materialise(digest: str, fetch: Callable[[], bytes]) -> BotPackage:
     """The bot with this digest. `fetch` gives its archive, and is called only if this machine lacks the files."""
     if not DIGEST.fullmatch(digest):
         raise ArenaError(f"{quoted(digest)} is not a bot's digest.")
-    folder = cache_folder() / digest
-    with _lock(folder):
-        package = _intact(folder)
-        if fetched := package is None:
-            package = unpack(fetch(), folder, name="bot")
-            if package.digest() != digest:
-                shutil.rmtree(folder)
-                raise ArenaError(f"the files that arrived for bot {digest[:12]} are not the ones with that digest.")
-        os.utime(folder)
+    entry = cache_folder() / digest
+    with _lock(entry):
+        if fetched := not _is_whole(entry):
+            _fill(entry, fetch())
+        os.utime(entry)
     if fetched:
-        _trim(folder.parent)
-    assert package is not None
-    return package
+        _trim(entry.parent)
+    return from_folder(entry / "bot", "bot")
 
 
 def cached_copy(package: BotPackage) -> BotPackage:
@@ -73,18 +71,24 @@ def _lock(folder: Path, timeout: float = -1) -> FileLock:
     return FileLock(folder.with_name(f"{folder.name[:2]}.lock"), timeout=timeout)
 
 
-def _intact(folder: Path) -> BotPackage | None:
-    """The cached bot, unless a cleaner of temporary files or the bot itself has changed what it came with."""
-    if not folder.exists():
-        return None
+def _is_whole(entry: Path) -> bool:
+    """A cleaner of temporary files may have taken some of a bot's."""
     try:
-        package = from_folder(folder, "bot")
-        if package.digest() == folder.name:
-            return package
-    except ArenaError:
-        pass
-    shutil.rmtree(folder)
-    return None
+        return all((entry / "bot" / name).exists() for name in json.loads((entry / FILE_LIST).read_bytes()))
+    except (OSError, ValueError):
+        return False
+
+
+def _fill(entry: Path, archive: bytes) -> None:
+    shutil.rmtree(entry, ignore_errors=True)
+    try:
+        package = unpack(archive, entry / "bot")
+        if package.digest() != entry.name:
+            raise ArenaError(f"the files that arrived for bot {entry.name[:12]} are not the ones with that digest.")
+        (entry / FILE_LIST).write_text(json.dumps(list(package.files())))
+    except BaseException:
+        shutil.rmtree(entry, ignore_errors=True)
+        raise
 
 
 def _trim(cache: Path) -> None:

@@ -103,7 +103,7 @@ def files_under(root: Path, selection: Selection) -> dict[str, Path]:
             entries = {(*above, composed(entry.name)): Path(entry.path) for entry in listing}
         if (seen := seen + len(entries)) > MAX_ENTRIES:
             raise ArenaError(f"{root}: the folder holds over {MAX_ENTRIES:,} files. {LEAVE_OUT}")
-        selection.notice(entries)
+        selection.notice(parts for parts, path in entries.items() if path.is_file())
         for parts, path in entries.items():
             if path.is_file() and selection.keeps(parts):
                 found["/".join(parts)] = path

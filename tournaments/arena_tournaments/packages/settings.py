@@ -23,12 +23,12 @@ class BotSettings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True)
 
     run: tuple[Word, ...] = Field(max_length=256)
-    name: str | None = Field(None, min_length=1, max_length=64)
+    name: str | None = Field(default=None, min_length=1, max_length=64)
     build: Word | None = None
-    games: tuple[str, ...] = Field((), max_length=100)
+    games: tuple[str, ...] = Field(default=(), max_length=100)
     protocol: Literal["grpc", "stdio"] = "grpc"
-    include: tuple[Pattern, ...] = Field((), max_length=50)
-    exclude: tuple[Pattern, ...] = Field((), max_length=50)
+    include: tuple[Pattern, ...] = Field(default=(), max_length=50)
+    exclude: tuple[Pattern, ...] = Field(default=(), max_length=50)
     format: Literal[1] = 1
 
     @field_validator("run", mode="before")

@@ -1,6 +1,5 @@
 """`arena cluster head` and `arena cluster join`."""
 
-import os
 import signal
 import sys
 from typing import Annotated
@@ -55,7 +54,9 @@ def join(
 
 
 def _count(workers: int | None) -> int:
-    return (os.cpu_count() or 1) if workers is None else workers
+    from arena_tournaments.dispatch.workers import usable_cores
+
+    return usable_cores() if workers is None else workers
 
 
 def _announce(address: str) -> None:

@@ -1,0 +1,193 @@
+"""Ray on one machine and on two. Each machine is a network namespace, from which nothing can leave."""
+
+import os
+import re
+import signal
+import socket
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+
+from support import ARENA, arena, eventually, need, refusal
+from support.machines import Machine
+
+HEAD, OTHER = "10.99.0.1", "10.99.0.2"
+DEALS = 60
+# On the machine with a `trap`, it says that it is playing and waits to be let go, so a failure strikes in mid-block.
+BOT = """
+import os, pathlib, time
+from arena_bots import run
+
+def choose(turn):
+    trap = pathlib.Path(os.environ.get("TRAP", "none"))
+    if trap.exists():
+        trap.write_text("caught")
+        deadline = time.monotonic() + 120
+        while trap.exists() and time.monotonic() < deadline:
+            time.sleep(0.05)
+    time.sleep(0.002)
+    return turn.rng.choice(turn.legal)
+
+run(choose)
+"""
+
+
+def tournament(folder, name, deals):
+    """The arguments of a run with a bot of its own, which lies in `folder`/bots."""
+    bot = folder / "bots" / "fox.py"
+    bot.parent.mkdir(exist_ok=True)
+    bot.write_text(BOT)
+    flags = f"--game dealt --players 3 --bot greedy --bot random --deals {deals} --seed 7 --bank 200 --name {name}"
+    return ["run", *flags.split(), "--bot", bot, "--data", folder / name]
+
+
+def export(folder, name):
+    return arena("export", name, "--data", folder / name).stdout
+
+
+def nodes_that_played(folder, name):
+    try:
+        with closing(sqlite3.connect(f"file:{folder / name / 'arena.sqlite'}?mode=ro", uri=True)) as db:
+            return {node for (node,) in db.execute("SELECT node FROM blocks")}
+    except sqlite3.OperationalError:
+        return set()
+
+
+def finished(process):
+    output, errors = process.communicate(timeout=200)
+    assert process.returncode == 0, errors
+    return output, errors
+
+
+def test_a_local_run_binds_and_connects_only_on_loopback_and_unix_sockets(tmp_path):
+    need("strace")
+    trace = tmp_path / "trace"
+    strace = ["strace", "-f", "--seccomp-bpf", "-qq", "-e", "trace=bind,connect,sendto,sendmsg,sendmmsg", "-s0", "-o"]
+    with Machine() as machine, Machine() as neighbour:
+        # With an address and a route, Ray's defaults would have somewhere to go.
+        machine.link(HEAD, neighbour, OTHER)
+        machine.ip(f"route add default via {OTHER}")
+        finished(machine.start(*strace, trace, *ARENA, *tournament(tmp_path, "cup", 2), "--workers", 2))
+    calls = trace.read_text()
+    assert set(re.findall(r"sa_family=(\w+)", calls)) <= {"AF_UNIX", "AF_INET", "AF_INET6", "AF_NETLINK", "AF_UNSPEC"}
+    addresses = re.findall(r'sa_family=AF_INET6?, sin6?_port=htons\((\d+)\)[^"]*"([^"]+)"', calls)
+    assert len(addresses) == len(re.findall("sa_family=AF_INET", calls)) > 10
+    assert {host for _, host in addresses} <= {"127.0.0.1", "::1", "::ffff:127.0.0.1"}
+    assert "53" not in {port for port, _ in addresses}
+
+
+def test_nothing_outlives_a_run_that_is_killed(tmp_path):
+    trap = tmp_path / "trap"
+    trap.touch()
+    with Machine() as machine:
+        run = machine.start(*ARENA, *tournament(tmp_path, "cup", 50), "--workers", 2, env={"TRAP": str(trap)})
+        eventually(trap.read_text)
+        lines = [" ".join(process.cmdline()) for process in machine.processes()]
+        (folder,) = {found[0] for line in lines if (found := re.search(r"/[^ =]*/arena-ray-\w+", line))}
+        assert any("raylet" in line for line in lines) and any(line.endswith(" fox.py") for line in lines)
+        run.kill()
+        eventually(lambda: not machine.processes(), 20)
+    assert not os.path.exists(folder)
+
+
+class Cluster:
+    """A head and one other machine. Neither can see the bots' folder, and each has its own home and cache."""
+
+    def __init__(self, folder, head, other):
+        self.folder, self.head, self.other = folder, head, other
+        self.trap = folder / "trap"
+        (folder / "bots").mkdir()
+        head.link(HEAD, other, OTHER)
+        self.head_node = self.start_node(head, "head", "head", "--host", HEAD)
+        self.address = self.head_node.stdout.readline().strip()
+        assert self.address == f"{HEAD}:6379", self.head_node.stderr.read()
+        self.token_file = folder / "head" / ".ray" / "auth_token"
+        self.access = {"RAY_AUTH_TOKEN": self.token_file.read_text()}
+
+    def start_node(self, machine, name, *arguments, **env):
+        hide_bots = ["unshare", "--mount", "sh", "-c", 'mount -t tmpfs none "$0" && exec "$@"', self.folder / "bots"]
+        env |= {"HOME": str(self.folder / name), "ARENA_CACHE": str(self.folder / name / "cache")}
+        return machine.start(*hide_bots, *ARENA, "cluster", *arguments, "--workers", 1, env=env)
+
+    def join(self):
+        node = self.start_node(self.other, "other", "join", HEAD, TRAP=str(self.trap), **self.access)
+        assert node.stdout.readline().strip() == self.address, node.stderr.read()
+        return node
+
+    def run_until_caught(self, name):
+        """Starts a run, and returns once both machines have played and the other is in the middle of a block."""
+        arguments = tournament(self.folder, name, DEALS)
+        run = self.head.start(*ARENA, *arguments, "--ray", self.address, env=self.access)
+        eventually(lambda: len(nodes_that_played(self.folder, name)) == 2 or run.poll() is not None, 120)
+        self.trap.write_text("")
+        eventually(lambda: self.trap.read_text() or run.poll() is not None)
+        assert run.poll() is None, run.stderr.read()
+        return run
+
+
+@pytest.fixture(scope="module")
+def cluster(tmp_path_factory):
+    with Machine() as head, Machine() as other:
+        cluster = Cluster(tmp_path_factory.mktemp("cluster"), head, other)
+        yield cluster
+        cluster.head_node.terminate()
+        finished(cluster.head_node)
+        eventually(lambda: not head.processes(), 20)
+
+
+@pytest.fixture(scope="module")
+def undisturbed(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("alone")
+    arena(*tournament(folder, "alone", DEALS), "--workers", 0)
+    records = export(folder, "alone")
+    assert records.count('"faults":[]') + records.count('"faults": []') == 3 * DEALS
+    return records
+
+
+def test_a_run_that_loses_a_node_has_the_same_records(cluster, undisturbed):
+    cluster.join()
+    run = cluster.run_until_caught("killed")
+    for process in cluster.other.processes():
+        process.kill()
+    cluster.trap.unlink()
+    finished(run)
+    assert export(cluster.folder, "killed") == undisturbed
+
+
+def test_a_run_whose_link_is_cut_has_the_same_records_and_the_node_comes_back(cluster, undisturbed):
+    node = cluster.join()
+    run = cluster.run_until_caught("cut")
+    cluster.other.ip("link set wire down")
+    cluster.trap.unlink()
+    finished(run)
+    assert export(cluster.folder, "cut") == undisturbed
+    cluster.other.ip("link set wire up")
+    assert node.stdout.readline().strip() == cluster.address
+    node.send_signal(signal.SIGINT)
+    eventually(lambda: not cluster.other.processes(), 20)
+
+
+def test_a_head_admits_only_machines_with_its_private_token(cluster):
+    assert cluster.token_file.stat().st_mode & 0o777 == 0o600
+    for token, cause in (("", "lacks the cluster's token"), ("wrong", "refused this machine's token")):
+        node = cluster.start_node(cluster.other, "stranger", "join", cluster.address, RAY_AUTH_TOKEN=token)
+        (line,) = node.communicate(timeout=100)[1].splitlines()
+        assert (node.returncode, cause in line) == (2, True)
+
+
+def test_a_head_has_no_dashboard_and_no_client_server(cluster):
+    listening = subprocess.check_output([*cluster.head.enter, "ss", "-Hltn"], text=True)
+    ports = {line.split()[3].rpartition(":")[2] for line in listening.splitlines()}
+    assert "6379" in ports
+    assert ports.isdisjoint({"8265", "10001"})
+
+
+def test_a_head_or_a_node_that_cannot_start_says_why_in_one_line(tmp_path):
+    home = {"HOME": str(tmp_path), "RAY_AUTH_TOKEN": "token"}
+    with socket.create_server(("127.0.0.1", 0)) as taken, socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        assert "Choose another --port" in refusal("cluster", "head", "--port", taken.getsockname()[1], env=home)
+        assert "No cluster answers" in refusal("cluster", "join", f"127.0.0.1:{closed.getsockname()[1]}", env=home)
+    assert "not an IPv4 address of this machine" in refusal("cluster", "head", "--host", "0.0.0.0", env=home)
