@@ -17,11 +17,11 @@ class Move(int):
     """A move's number. It prints as its text, and has its parts as attributes: None for a part that it lacks."""
 
     text: str
-    action: str
-    card: int | None
-    value: int | None
-    position: int | None
-    seat: int | None
+    kind: str
+    card: int | None = None
+    value: int | None = None
+    position: int | None = None
+    seat: int | None = None
 
     def __repr__(self) -> str:
         return self.text
@@ -38,7 +38,7 @@ class _Moves(dict[int, Move]):
 
     def __missing__(self, number: int) -> Move:
         move = self[number] = Move(number)
-        vars(move).update(self._game.move_parts(number)._asdict(), text=self._game.move_name(number))
+        vars(move).update(self._game.move_parts(number), text=self._game.move_name(number))
         return move
 
 

@@ -99,12 +99,6 @@ class Layout:
                 items.append(reader.int_list() if kind == INT_LISTS else reader.sized())
         return values
 
-    def unpack_into(self, target: object, names: list[str], data: bytes) -> None:
-        """Sets an attribute of `target` for each field."""
-        values = self.unpack(data)
-        for place in range(len(names)):
-            setattr(target, names[place], values[place])
-
 
 def _absent(kind: i64) -> Any:
     if kind >= INTS:

@@ -79,8 +79,8 @@ def catalogue(game_id: str) -> Catalogue:
     game = GAMES[game_id]
     return Catalogue(
         game=game_id,
-        moves=[Move(text=game.move_name(move), **game.move_parts(move)._asdict()) for move in range(game.move_count)],
-        cards=[game.card_names.get(code, "") for code in range(max(game.card_names) + 1)],
+        moves=[Move(text=game.move_name(move), **game.move_parts(move)) for move in range(game.move_count)],
+        cards=[game.card_names.get(code, "") for code in range(game.card_count)],
     )
 
 

@@ -18,7 +18,7 @@ from arena_protocol.channels import SERVER_OPTIONS
 from arena_protocol.turns import TurnEncoder, encode_turns, encode_welcome
 from arena_protocol.v1.play_pb2 import PlayRequest
 
-PATIENCE = 60
+PATIENCE = 30
 TOKEN = "a-token"
 
 

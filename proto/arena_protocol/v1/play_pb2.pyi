@@ -233,14 +233,14 @@ class Move(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TEXT_FIELD_NUMBER: _builtins.int
-    ACTION_FIELD_NUMBER: _builtins.int
+    KIND_FIELD_NUMBER: _builtins.int
     CARD_FIELD_NUMBER: _builtins.int
     VALUE_FIELD_NUMBER: _builtins.int
     POSITION_FIELD_NUMBER: _builtins.int
     SEAT_FIELD_NUMBER: _builtins.int
     text: _builtins.str
     """The move as records write it, such as "pair 11 at 2". Never empty."""
-    action: _builtins.str
+    kind: _builtins.str
     """The first word of the text, such as "pair". Never empty."""
     card: _builtins.int
     """The code of the card that it names. Unset if it names none."""
@@ -254,7 +254,7 @@ class Move(_message.Message):
         self,
         *,
         text: _builtins.str = ...,
-        action: _builtins.str = ...,
+        kind: _builtins.str = ...,
         card: _builtins.int | None = ...,
         value: _builtins.int | None = ...,
         position: _builtins.int | None = ...,
@@ -262,7 +262,7 @@ class Move(_message.Message):
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_card", b"_card", "_position", b"_position", "_seat", b"_seat", "_value", b"_value", "card", b"card", "position", b"position", "seat", b"seat", "value", b"value"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_card", b"_card", "_position", b"_position", "_seat", b"_seat", "_value", b"_value", "action", b"action", "card", b"card", "position", b"position", "seat", b"seat", "text", b"text", "value", b"value"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_card", b"_card", "_position", b"_position", "_seat", b"_seat", "_value", b"_value", "card", b"card", "kind", b"kind", "position", b"position", "seat", b"seat", "text", b"text", "value", b"value"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__card: _TypeAlias = _typing.Literal["card"]  # noqa: Y015
     _WhichOneofArgType__card: _TypeAlias = _typing.Literal["_card", b"_card"]  # noqa: Y015
