@@ -60,7 +60,6 @@ class Bridge:
         assert self._child.stdin and self._child.stdout
         self._to_child: IO[bytes] = self._child.stdin
         self._from_child: IO[bytes] = self._child.stdout
-        self._garbled = False
 
     def play(self, address: str) -> int:
         """Relays until either side ends. Returns the exit status to pass on."""
@@ -72,7 +71,7 @@ class Bridge:
                     self._to_child.flush()
         finally:
             status = self._stop_child()
-        return 1 if self._garbled else status
+        return status
 
     def _requests(self) -> Iterator[bytes]:
         while line := self._from_child.readline(MAX_MESSAGE_BYTES + 1):
@@ -84,9 +83,10 @@ class Bridge:
                 yield from_json(line).SerializeToString()
             except ValueError as error:
                 print(f"The bot wrote {line.strip()[:200]!r}, which is not a PlayRequest: {error}", file=sys.stderr)
-                self._garbled = True
                 self._child.kill()
-                return
+                os._exit(1)
+        # This is gRPC's thread, and every answer has left. The main thread may be waiting for the referee.
+        os._exit(self._stop_child())
 
     def _stop_child(self) -> int:
         with suppress(BrokenPipeError):

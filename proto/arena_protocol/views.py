@@ -4,7 +4,6 @@ A game needs no code here. Its message is the field of `Turn.view` that is named
 fields as its view class.
 """
 
-import sys
 from functools import cache
 from operator import attrgetter
 
@@ -21,17 +20,15 @@ class ViewCodec:
         self.turn_field = game_id.replace("-", "_")
         message = type(getattr(Turn(), self.turn_field))
         self._view_type = find_game(game_id).view_type
-        self._names = [*map(sys.intern, self._view_type.field_names())]
-        self._layout = layout(message, *self._names)
-        self._values = attrgetter(*self._names)
+        names = self._view_type.field_names()
+        self._layout = layout(message, *names)
+        self._values = attrgetter(*names)
 
     def encode(self, view: View) -> bytes:
         return self._layout.pack([*self._values(view)])
 
     def decode(self, message: bytes) -> View:
-        view = self._view_type()
-        self._layout.unpack_into(view, self._names, message)
-        return view
+        return self._view_type(*self._layout.unpack(message))
 
 
 view_codec = cache(ViewCodec)
