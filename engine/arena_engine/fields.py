@@ -1,5 +1,6 @@
 """A view's fields by name: listing them, setting them, and writing them out for people."""
 
+from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -7,14 +8,16 @@ from arena_engine.errors import ArenaError
 from arena_engine.notation import Notation
 
 
-@cache
-def field_names(view_type: type) -> tuple[str, ...]:
+def _declared(view_type: type) -> tuple[str, ...]:
     """The attributes that the class and its bases declare, the bases' first."""
     names: dict[str, None] = {}
     for base in reversed(view_type.__mro__):
         # A compiled class has no annotations, but lists its attributes.
         names.update(dict.fromkeys(vars(base).get("__mypyc_attrs__") or getattr(base, "__annotations__", ())))
     return tuple(name for name in names if not name.startswith("_"))
+
+
+field_names: Callable[[type], tuple[str, ...]] = cache(_declared)
 
 
 def values_in_order(view_type: type, first: tuple[Any, ...], by_name: dict[str, Any]) -> tuple[Any, ...]:

@@ -51,8 +51,8 @@ pile runs out is the last. The most plus signs in the bank win; on a tie, the hi
 HOUSE_RULINGS: Final = (
     "`arrow`, `limit`, `hand`, `+` and `++` have the value 0.",
     "Refusing a card uses up the rightmost `hand`.",
-    "The moment the pile's last card is taken, the discard, even an empty one, is shuffled into a new pile. This happens"
-    " once in a game.",
+    "The moment the pile's last card is taken, the discard, even an empty one, is shuffled into a new pile. This"
+    " happens once in a game.",
     "If the new pile cannot supply a draw or a whole packet, the game ends with nobody bust, and every seat banks.",
     "Cards that were once face up stay known to every seat.",
 )

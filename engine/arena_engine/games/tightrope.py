@@ -28,7 +28,7 @@ The lowest total wins."""
 
 HOUSE_RULINGS: Final = (
     "The supply of sticks has no end.",
-    "Striking out is automatic, and every round ended with no sticks strikes out one more of the scores still standing.",
+    "Striking out is automatic, and each round ended with no sticks strikes out one more score that still stands.",
     "Cards that were once face up stay known to every seat.",
 )
 

@@ -1,0 +1,21 @@
+"""One line of the benchmark."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Row:
+    """Our rate and a peer's, in `unit`. `must` and `aim` are ratios; `by_game` holds our rate in each game."""
+
+    work: str
+    peer: str
+    unit: str
+    ours: float
+    theirs: float
+    must: float
+    aim: float
+    by_game: dict[str, float] = field(default_factory=dict)
+
+    @property
+    def ratio(self) -> float:
+        return self.ours / self.theirs

@@ -1,0 +1,93 @@
+"""Compiles the engine with mypyc. Hatchling runs this for wheels and editable installs.
+
+In a checkout, `python hatch_build.py` rebuilds after the engine's sources have changed.
+"""
+
+import runpy
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+
+NATIVE = runpy.run_path(str(Path(__file__).parent / "engine" / "arena_engine" / "native.py"))
+PACKAGE: Path = NATIVE["PACKAGE"]
+
+# One library for all modules, with hidden symbols, lets the C compiler inline calls between them.
+# Fused multiply-adds are off because they round differently from Python.
+SETUP = """
+import sys
+from mypyc.build import mypycify
+from setuptools import setup
+
+modules = mypycify({sources!r}, opt_level="2", debug_level="0", group_name="arena_engine.engine")
+if sys.platform != "win32":
+    for module in modules:
+        module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden", "-ffp-contract=off"]
+setup(name="engine", packages=[], ext_modules=modules, script_args=["-q", "build_ext", "--build-lib", "out"])
+"""
+
+TRIAL_SETUP = """
+from setuptools import Extension, setup
+
+setup(name="trial", packages=[], ext_modules=[Extension("trial", ["trial.c"])], script_args=["-q", "build_ext"])
+"""
+
+
+def run_setup(script: str, folder: str) -> subprocess.CompletedProcess[str]:
+    command = [sys.executable, "-c", script]
+    return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
+
+
+def can_compile() -> bool:
+    """Whether there are a C compiler and Python's headers."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder, "trial.c").write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_trial(void) { return NULL; }\n")
+        return run_setup(TRIAL_SETUP, folder).returncode == 0
+
+
+def compile_into(build: Path) -> None:
+    """Builds elsewhere and renames the result into place, so that no import ever meets half a build."""
+    sources = [str(path.relative_to(PACKAGE.parent)) for path in NATIVE["sources"]()]
+    with tempfile.TemporaryDirectory() as folder:
+        shutil.copytree(PACKAGE, Path(folder, PACKAGE.name), ignore=shutil.ignore_patterns("_compiled", "__pycache__"))
+        if NATIVE["build_folder"]() != build:
+            raise SystemExit("The engine's sources changed while they were being read. Build again.")
+        done = run_setup(SETUP.format(sources=sources), folder)
+        if done.returncode != 0:
+            raise SystemExit(f"{done.stdout}\nThe engine did not compile.")
+        build.parent.mkdir(exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=build.parent) as staging:
+            staged = Path(shutil.move(Path(folder, "out", PACKAGE.name), staging))
+            if not build.exists():
+                staged.rename(build)
+
+
+def build_engine() -> Path | None:
+    """The folder of an up-to-date build, or None where nothing can be compiled."""
+    build: Path = NATIVE["build_folder"]()
+    if not build.is_dir() and can_compile():
+        compile_into(build)
+    for other in NATIVE["builds"]():
+        if other not in (build, NATIVE["build_folder"]()):
+            shutil.rmtree(other, ignore_errors=True)
+    if build.is_dir():
+        return build
+    print("There is no C compiler, or no Python.h: the engine will run interpreted, which is slower.", file=sys.stderr)
+    return None
+
+
+class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        build = build_engine()
+        if build and version != "editable":
+            build_data["force_include"][str(build)] = build.relative_to(PACKAGE.parent).as_posix()
+            build_data.update(pure_python=False, infer_tag=True)
+
+
+if __name__ == "__main__":
+    if built := build_engine():
+        print(f"The compiled engine is in {built}")
