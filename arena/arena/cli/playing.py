@@ -1,0 +1,96 @@
+"""What `run`, `resume` and `demo` share: the progress bar, Ctrl-C, and the tables at the end."""
+
+import shlex
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import typer
+from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+from arena.cli import INTERRUPTED
+from arena.cli.options import DEFAULT_DATA
+from arena.cli.tables import print_tables
+from arena.cli.terminal import err, note
+from arena_tournaments import roster, running
+from arena_tournaments.dispatch.workers import open_workers
+from arena_tournaments.inputs.tournament import TournamentSettings
+from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.tables import current_tables
+from arena_tournaments.store.tournaments import Tournament
+
+
+@contextmanager
+def progress_bar(name: str, total: int, done: int) -> Iterator[Callable[[int], None]]:
+    """Gives a function that takes the number of matches played."""
+    columns = (
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TextColumn("matches,"),
+        TimeRemainingColumn(),
+        TextColumn("left"),
+    )
+    with Progress(*columns, console=err, transient=True, refresh_per_second=2, disable=not err.is_terminal) as bar:
+        task = bar.add_task(name, total=total, completed=done)
+        yield lambda played: bar.update(task, completed=played)
+
+
+def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str) -> None:
+    """Plays a new tournament. If it has no name, it is named after `stem`."""
+    bots = [roster.find_bot(spec) for spec in settings.bots]
+    challenger = roster.find_bot(settings.challenger) if settings.challenger else None
+    plan = running.plan_locally(settings, bots, challenger, on_build=lambda name: note(f"Building {name}."))
+    if plan.sandboxed:
+        running.working_sandbox(data)
+    db = Database(data, create=True)
+    finish(db, running.start(db, plan, settings.name, stem), settings.workers, settings.ray, json)
+
+
+def finish(db: Database, tournament: Tournament, workers: int | None, ray: str | None, json: bool) -> None:
+    """Plays what is left of a stored tournament, and prints its tables."""
+    name = tournament.name
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        with running.claim(db, tournament):
+            _play(db, tournaments.find(db, name), workers, ray)
+        tournament = tournaments.find(db, name)
+        tables = current_tables(db, tournament)
+    except KeyboardInterrupt:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        kept = f"{tournaments.find(db, name).matches_played:,} of {tournament.matches_planned:,} matches are stored"
+        note(f"Stopped; {kept}. To carry on: {_command(db, 'resume', name, *(('--ray', ray) if ray else ()))}")
+        raise typer.Exit(INTERRUPTED) from None
+    print_tables(tables, json=json)
+    if faulted := next((row.bot for table in tables for row in table.rows if row.faults), None):
+        note(f"A bot's output and tracebacks: {_command(db, 'logs', faulted, '--tournament', name)}")
+    if reasons := matches.void_reasons(db, tournament.id):
+        note(reasons[0].rstrip())
+        note(
+            f"{len(reasons):,} deals are void after three failures of the arena's own, such as the one above, and "
+            f"count for no bot. To try them again: {_command(db, 'resume', name)}"
+        )
+        raise typer.Exit(1)
+
+
+def _play(db: Database, tournament: Tournament, count: int | None, ray: str | None) -> None:
+    name, total, done = tournament.name, tournament.matches_planned, tournament.matches_played
+    if done == total:
+        tournaments.set_state(db, tournament.id, tournaments.State.FINISHED)
+        return
+    plan = tournaments.load_plan(db, tournament)
+    job = running.remaining_job(db, tournament, running.working_sandbox(db.folder) if plan.sandboxed else None)
+    with open_workers(count, ray) as workers:
+        where = "in this process" if count == 0 and not ray else f"on Ray (workers: {workers.capacity()})"
+        note(f"{name}: {total - done:,} matches among {len(plan.entrants)} bots, {where}.")
+        with progress_bar(name, total, done) as show:
+            running.play(db, tournament, job, workers, lambda: show(tournaments.matches_played(db, tournament.id)))
+    if change := running.changed_bot(db, tournament):
+        note(f"Warning: {change} Some matches may have been played by the changed bot.")
+
+
+def _command(db: Database, *words: str) -> str:
+    data = () if db.folder == DEFAULT_DATA.absolute() else ("--data", str(db.folder))
+    return shlex.join(("arena", *words, *data))

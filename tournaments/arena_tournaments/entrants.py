@@ -1,0 +1,45 @@
+"""The bots of a tournament."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+
+class Kind(StrEnum):
+    HOUSE = "house"
+    LOCAL = "local"
+    UPLOAD = "upload"
+    DIAL_IN = "dial-in"
+
+
+@dataclass(frozen=True)
+class Entrant:
+    """One player in the ratings: a bot, or one version of a bot on a server."""
+
+    name: str
+    kind: Kind
+    # A house bot's name and settings, a local bot's path, or the path of an upload's archive.
+    source: str = ""
+    digest: str = ""
+    version: int | None = None
+    owner: str | None = None
+    # The games that it plays; none means all.
+    games: tuple[str, ...] = ()
+    # Its number in the tournament, from 1.
+    id: int = 0
+
+    @property
+    def label(self) -> str:
+        """A name that no other entrant of the tournament has."""
+        return self.name if self.version is None else f"{self.name} v{self.version}"
+
+    @property
+    def is_program(self) -> bool:
+        """Whether a worker starts processes for it."""
+        return self.kind in (Kind.LOCAL, Kind.UPLOAD)
+
+    def plays(self, game: str) -> bool:
+        return not self.games or game in self.games
+
+
+def house_entrant(spec: str) -> Entrant:
+    return Entrant(spec, Kind.HOUSE, spec)

@@ -1,0 +1,54 @@
+"""Everything random in a tournament, derived from its secret key.
+
+Each use has its own label in the keyed hash, so no value that a bot receives leads back to a deal.
+"""
+
+import secrets
+from dataclasses import dataclass
+from hashlib import blake2b
+from typing import Final, Self
+
+KEY_BYTES: Final = 16
+# Seeds stay exact in languages whose only number is a double.
+_TURN_SEED_MASK: Final = 2**53 - 1
+
+
+@dataclass(frozen=True, repr=False)
+class Key:
+    secret: bytes
+
+    @classmethod
+    def new(cls, seed: str | None = None) -> Self:
+        """A fresh key, or the one that `seed` fixes."""
+        if seed is None:
+            return cls(secrets.token_bytes(KEY_BYTES))
+        return cls(blake2b(seed.encode(errors="surrogateescape"), digest_size=KEY_BYTES).digest())
+
+    def for_game(self, game: str) -> Self:
+        """The key of one game's matches, which do not depend on what other games are played."""
+        return type(self)(self._hash(f"game {game}", KEY_BYTES))
+
+    def lineup_seed(self) -> int:
+        return int.from_bytes(self._hash("line-ups", 16))
+
+    def seating_seed(self, deal: int) -> int:
+        return int.from_bytes(self._hash(f"seating {deal}", 16))
+
+    def deal_seed(self, deal: int) -> int:
+        return int.from_bytes(self._hash(f"deal {deal}", 16))
+
+    def deal_id(self, deal: int) -> str:
+        """What records call the deal. No bot is told it."""
+        return self._hash(f"deal id {deal}", 8).hex()
+
+    def match_id(self, deal: int, rotation: int) -> str:
+        return self._hash(f"match {deal} {rotation}", 8).hex()
+
+    def house_seed(self, deal: int, rotation: int, seat: int) -> int:
+        return int.from_bytes(self._hash(f"house {deal} {rotation} {seat}", 7))
+
+    def turn_seed(self, deal: int, rotation: int, turn: int) -> int:
+        return int.from_bytes(self._hash(f"turn {deal} {rotation} {turn}", 7)) & _TURN_SEED_MASK
+
+    def _hash(self, label: str, size: int) -> bytes:
+        return blake2b(label.encode(), key=self.secret, digest_size=size).digest()

@@ -1,0 +1,1 @@
+"""Plays blocks of deals: the matches, the bots' processes, their streams and their clocks."""

@@ -1,0 +1,150 @@
+"""One process of a bot, from its start to the end of all its descendants."""
+
+import asyncio
+import os
+import signal
+import subprocess
+import sys
+from dataclasses import dataclass
+from typing import Final
+
+from arena_tournaments.blocks import TimeLimits
+from arena_tournaments.faults import Failure, FaultKind, last_words
+from arena_tournaments.linux import keeper
+from arena_tournaments.linux.procfs import Census, ProcessTree
+from arena_tournaments.packages import BotPackage, bot_environment, explain_failure
+from arena_tournaments.referee.clock import Clock
+from arena_tournaments.referee.output import Output
+from arena_tournaments.referee.service import PlayService
+from arena_tournaments.referee.stream import Stream
+from arena_tournaments.sandbox import Sandbox
+
+_READ_BYTES: Final = 1 << 16
+_READS_AT_ONCE: Final = 16
+_LAST_BYTES: Final = 4096
+# How long a bot whose stream has closed gets to exit by itself, and a keeper to end its tree.
+_EXIT_SECONDS: Final = 2.0
+_KEEPER_SECONDS: Final = 10.0
+_MIB: Final = 1 << 20
+
+
+@dataclass(frozen=True)
+class Program:
+    """How to start one entrant's processes, and where their output goes."""
+
+    package: BotPackage
+    sandbox: Sandbox | None
+    limits: TimeLimits
+    output: Output
+
+
+class BotProcess:
+    def __init__(self, program: Program, service: PlayService, census: Census) -> None:
+        self._program = program
+        self._loop = asyncio.get_running_loop()
+        self._exited: asyncio.Future[None] = self._loop.create_future()
+        self._last_output = b""
+        self._stream: Stream | None = None
+        self._killed_for: Failure | None = None
+        command = program.package.command()
+        token, self._arrival = service.expect()
+        if program.sandbox:
+            command, environment = program.sandbox.command(program.package, service.socket, token)
+        else:
+            environment = {
+                **bot_environment(),
+                "ARENA_BOT_ADDRESS": f"unix://{service.socket}",
+                "ARENA_BOT_TOKEN": token,
+            }
+        self._keeper = subprocess.Popen(
+            [sys.executable, "-I", "-S", keeper.__file__, *command],
+            cwd=program.package.root,
+            env=environment,
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        )
+        assert self._keeper.stdin and self._keeper.stdout
+        self._lifeline, self._pipe = self._keeper.stdin, self._keeper.stdout
+        os.set_blocking(self._pipe.fileno(), False)
+        self._loop.add_reader(self._pipe.fileno(), self._drain)
+        self.tree = ProcessTree(self._keeper.pid, census)
+
+    async def connect(self) -> Stream | Failure:
+        """Waits for the bot's hello."""
+        limit = self._program.limits.start_time
+        clock = Clock(limit, 0, self.tree.usage)
+        clock.start()
+        while not (self._arrival.done() or self._exited.done()) and clock.remaining() > 0:
+            await asyncio.wait((self._arrival, self._exited), timeout=clock.window, return_when=asyncio.FIRST_COMPLETED)
+        if self._arrival.done():
+            arrived = self._arrival.result()
+            self._stream = arrived if isinstance(arrived, Stream) else None
+            return arrived
+        if self._exited.done():
+            return self._killed_for or self._death(FaultKind.NO_START, " before it connected")
+        return Failure(FaultKind.NO_START, f"did not connect within {limit:g} s")
+
+    async def diagnose(self, failure: Failure) -> Failure:
+        """A stream that closes is most often a process that died, and then that is the failure."""
+        if failure.kind is FaultKind.DISCONNECT:
+            await asyncio.wait((self._exited,), timeout=_EXIT_SECONDS)
+            if self._exited.done():
+                return self._killed_for or self._death(FaultKind.CRASH)
+        return failure
+
+    def check_memory(self) -> int:
+        """The bytes in use. Past the sandbox's limit, the bot is ended."""
+        used, sandbox = self.tree.memory(), self._program.sandbox
+        if sandbox and used > sandbox.memory:
+            self._killed_for = Failure(FaultKind.MEMORY, f"used more than {sandbox.memory // _MIB} MiB of memory")
+            if self._stream:
+                self._stream.close(self._killed_for)
+            self._lifeline.close()
+        return used
+
+    async def stop(self, patience: float = 0.0) -> None:
+        """Ends the whole tree, after `patience` seconds in which the bot may leave by itself."""
+        self._arrival.cancel()
+        if self._stream:
+            self._stream.close()
+        try:
+            if patience:
+                await asyncio.wait((self._exited,), timeout=patience)
+        finally:
+            self._lifeline.close()
+            self.tree.close()
+        await asyncio.wait((self._exited,), timeout=_KEEPER_SECONDS)
+        if not self._exited.done():
+            self._keeper.kill()
+            self._finish()
+
+    def _drain(self) -> None:
+        for _ in range(_READS_AT_ONCE):
+            try:
+                data = os.read(self._pipe.fileno(), _READ_BYTES)
+            except BlockingIOError:
+                return
+            if not data:
+                # The keeper holds the pipe too, so it is the last to close it.
+                self._finish()
+                return
+            self._program.output.write(data)
+            self._last_output = (self._last_output + data[-_LAST_BYTES:])[-_LAST_BYTES:]
+
+    def _finish(self) -> None:
+        self._loop.remove_reader(self._pipe.fileno())
+        self._pipe.close()
+        self._keeper.wait()
+        self._exited.set_result(None)
+
+    def _death(self, kind: FaultKind, when: str = "") -> Failure:
+        status = self._keeper.returncode
+        output = self._last_output.decode(errors="replace")
+        killed = status > 128 and status - 128 in set(signal.Signals)
+        how = f"was ended by {signal.Signals(status - 128).name}" if killed else f"exited with status {status}"
+        cause = last_words(explain_failure(self._program.package, output, status) or output)
+        if any(sign in output for sign in ("MemoryError", "out of memory", "bad_alloc", "memory allocation of")):
+            kind = FaultKind.MEMORY
+        return Failure(kind, f"{how}{when}: {cause}" if cause else f"{how}{when}")

@@ -1,0 +1,154 @@
+"""Plays many matches at once, gathering the turns that wait for the same player into batches."""
+
+import asyncio
+import secrets
+import traceback
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from time import perf_counter
+from typing import Final
+
+from arena_protocol.turns import TurnEncoder, encode_result
+from arena_tournaments.blocks import Block, BlockResult, Deal, Effort
+from arena_tournaments.entrants import Kind
+from arena_tournaments.faults import Failure, FaultKind
+from arena_tournaments.referee.match import House, Match
+from arena_tournaments.referee.players import Player
+
+# Matches are advanced for this long at a time, so that streams are read and clocks watched in between.
+_SLICE_SECONDS: Final = 0.01
+
+
+class _Desk:
+    """The turns that wait for one player, and the results that it has not been told."""
+
+    def __init__(self, entrant: int, player: Player) -> None:
+        self.entrant = entrant
+        self.player = player
+        self.tables: list[_Table] = []
+        self.turns: list[bytes] = []
+        self.news: list[bytes] = []
+        self.called = asyncio.Event()
+
+    def take_news(self) -> bytes:
+        news, self.news = b"".join(self.news), []
+        return news
+
+
+class _Table:
+    """A match, with the desks of those of its seats that are asked."""
+
+    __slots__ = ("desks", "id", "match")
+
+    def __init__(self, match: Match, desks: dict[int, _Desk], id: str) -> None:
+        self.match = match
+        self.desks = desks
+        self.id = id
+
+
+class Room:
+    """Plays some rotations of a block's deals into `result`."""
+
+    def __init__(self, block: Block, result: BlockResult, report: Callable[[int, str, Failure], None]) -> None:
+        self._block = block
+        self._result = result
+        self._report = report
+        self._encoder = TurnEncoder(block.setup)
+        self._stand_in = House.of("greedy", block.setup)
+        self._house = {
+            id: House.of(entrant.source, block.setup)
+            for id, entrant in block.entrants.items()
+            if entrant.kind is Kind.HOUSE
+        }
+        self._dialled_in = {id for id, entrant in block.entrants.items() if entrant.kind is Kind.DIAL_IN}
+        self._ready: deque[_Table] = deque()
+        self._stirred = asyncio.Event()
+        self._asking = 0
+
+    async def play(self, rotations: Sequence[int], players: Mapping[tuple[int, int, int], Player]) -> None:
+        """`players` has one for each entrant, rotation and copy that is not a house bot."""
+        desks = {player: _Desk(entrant, player) for (entrant, _, _), player in players.items()}
+        desk_at = {place: desks[player] for place, player in players.items()}
+        tables = (self._open(deal, rotation, desk_at) for deal in self._block.deals for rotation in rotations)
+        async with asyncio.TaskGroup() as group:
+            clerks = [group.create_task(self._serve(desk)) for desk in desks.values()]
+            await self._run(tables)
+            for clerk in clerks:
+                clerk.cancel()
+        for desk in desks.values():
+            self._add_effort(desk.entrant, await desk.player.finish(desk.take_news()))
+        for entrant, bot in self._house.items():
+            self._add_effort(entrant, bot.effort)
+
+    def _open(self, deal: Deal, rotation: int, desk_at: Mapping[tuple[int, int, int], _Desk]) -> _Table:
+        block = self._block
+        # A dialled-in bot cannot be made to forget, so it is never shown the same cards again.
+        seed = block.key.deal_seed(deal.number) if self._dialled_in.isdisjoint(deal.seats) else secrets.randbits(128)
+        match = Match(block.setup, block.key, deal, rotation, seed, self._house, self._stand_in)
+        if not desk_at:
+            return _Table(match, {}, "")
+        desks = {
+            seat: desk_at[entrant, rotation, copy]
+            for seat, (entrant, copy) in enumerate(deal.copies(rotation))
+            if entrant not in self._house
+        }
+        return _Table(match, desks, block.key.match_id(deal.number, rotation))
+
+    async def _run(self, unopened: Iterator[_Table]) -> None:
+        until = perf_counter() + _SLICE_SECONDS
+        while True:
+            if table := (self._ready.popleft() if self._ready else next(unopened, None)):
+                try:
+                    self._advance(table, until)
+                except Exception:
+                    self._result.spoiled[table.match.deal.number] = traceback.format_exc()
+                if perf_counter() < until:
+                    continue
+                await asyncio.sleep(0)
+            elif self._asking:
+                self._stirred.clear()
+                await self._stirred.wait()
+            else:
+                return
+            until = perf_counter() + _SLICE_SECONDS
+
+    def _advance(self, table: _Table, until: float) -> None:
+        match = table.match
+        if not match.advance(until):
+            self._ready.appendleft(table)
+        elif match.state.is_over():
+            self._close(table)
+        else:
+            seed = self._block.key.turn_seed(match.deal.number, match.rotation, len(match.moves))
+            desk = table.desks[match.seat]
+            desk.turns.append(self._encoder.encode(match.state.view(match.seat), match.legal, table.id, seed))
+            desk.tables.append(table)
+            desk.called.set()
+            self._asking += 1
+
+    def _close(self, table: _Table) -> None:
+        played = table.match.played()
+        self._result.matches.append(played)
+        for seat, desk in table.desks.items():
+            fault = next((f"{fault.kind}: {fault.message}" for fault in played.faults if fault.seat == seat), "")
+            desk.news.append(
+                encode_result(table.id, self._block.setup.game.id, seat, played.scores, played.ranks, fault)
+            )
+
+    async def _serve(self, desk: _Desk) -> None:
+        while True:
+            await desk.called.wait()
+            desk.called.clear()
+            tables, turns, desk.tables, desk.turns = desk.tables, desk.turns, [], []
+            replies = await desk.player.ask(self._block.setup.game.id, turns, desk.take_news())
+            for table, reply in zip(tables, replies, strict=True):
+                if (failure := table.match.reply(reply)) and failure.kind is not FaultKind.FORFEIT:
+                    self._report(desk.entrant, table.id, failure)
+            self._asking -= len(tables)
+            self._ready.extend(tables)
+            self._stirred.set()
+
+    def _add_effort(self, entrant: int, effort: Effort) -> None:
+        total = self._result.effort.setdefault(entrant, Effort())
+        total.seconds += effort.seconds
+        total.moves += effort.moves

@@ -1,0 +1,176 @@
+"""The referee's end of one bot's play stream, whether a worker started the bot or it dialled in."""
+
+import asyncio
+from collections.abc import Awaitable, Callable, Sequence
+from typing import Final
+
+import grpc
+from google.protobuf.message import DecodeError
+
+from arena_protocol.channels import MAX_BATCH, PROTOCOL_VERSION
+from arena_protocol.turns import encode_turns, encode_welcome
+from arena_protocol.v1 import play_pb2
+from arena_tournaments.faults import Failure, FaultKind, Reply, last_words
+from arena_tournaments.referee.clock import Clock
+
+PlayContext = grpc.aio.ServicerContext
+# Before a timeout is declared, answers that are already on their way get this long to be read.
+_READING_SECONDS: Final = 0.02
+_READING_ROUNDS: Final = 2
+_MAX_DETAIL: Final = 8192
+_GARBAGE: Final = Failure(FaultKind.PROTOCOL, "sent bytes that are not a PlayRequest message")
+_CLOSED: Final = Failure(FaultKind.DISCONNECT, "closed its stream")
+
+
+def play_handler(play: "Callable[[object, PlayContext[bytes, bytes]], Awaitable[None]]") -> grpc.GenericRpcHandler:
+    """Serves the play stream with `play`, which reads and writes plain bytes."""
+    service = play_pb2.DESCRIPTOR.services_by_name["PlayService"].full_name
+    return grpc.method_handlers_generic_handler(service, {"Play": grpc.stream_stream_rpc_method_handler(play)})
+
+
+def bearer_token(context: "PlayContext[object, object] | PlayContext[bytes, bytes]") -> str:
+    for key, value in context.invocation_metadata() or ():
+        if key == "authorization" and isinstance(value, str):
+            return value.strip().rpartition(" ")[2]
+    return ""
+
+
+async def read_hello(context: "PlayContext[bytes, bytes]") -> play_pb2.Hello | Failure:
+    data = await context.read()
+    if not isinstance(data, bytes):
+        return Failure(FaultKind.PROTOCOL, "closed its stream without saying hello")
+    try:
+        request = play_pb2.PlayRequest.FromString(data)
+    except DecodeError:
+        return _GARBAGE
+    if not request.HasField("hello"):
+        return Failure(FaultKind.PROTOCOL, "did not begin with a hello")
+    if (version := request.hello.protocol_version) != PROTOCOL_VERSION:
+        return Failure(FaultKind.PROTOCOL, f"speaks protocol version {version}; the arena speaks {PROTOCOL_VERSION}")
+    return request.hello
+
+
+class Stream:
+    """Asks one batch of turns at a time. Late, repeated and unknown answers are dropped."""
+
+    def __init__(self, hello: play_pb2.Hello, first_id: int = 1) -> None:
+        self.games = tuple(hello.games)
+        self.batch_size = min(max(1, hello.batch_size), MAX_BATCH)
+        self.failure: Failure | None = None
+        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
+        self._outbox.put_nowait(encode_welcome(hello))
+        self._first_id = first_id
+        self._replies: list[Reply | None] = []
+        self._owed = 0
+        self._clock: Clock | None = None
+        self._wakeup: asyncio.Future[None] | None = None
+
+    async def serve(self, context: "PlayContext[bytes, bytes]") -> None:
+        """Carries messages both ways until the stream ends."""
+        reader = asyncio.create_task(self._read(context))
+        try:
+            while (data := await self._outbox.get()) is not None:
+                await context.write(data)
+        except (grpc.aio.BaseError, asyncio.InvalidStateError):
+            pass
+        finally:
+            reader.cancel()
+            self.close()
+
+    def send(self, data: bytes) -> None:
+        self._outbox.put_nowait(data)
+
+    def close(self, failure: Failure = _CLOSED) -> None:
+        if self.failure is None:
+            self.failure = failure
+            self._outbox.put_nowait(None)
+            self._wake()
+
+    async def ask(
+        self, turns: Sequence[bytes], clock: Clock, news: bytes = b""
+    ) -> tuple[list[Reply | None], Failure | None]:
+        """The replies that came in time, and what stopped the rest. `news` is sent along with the turns."""
+        self._first_id += len(self._replies)
+        replies: list[Reply | None] = [None] * len(turns)
+        self._replies = replies
+        self._owed = len(turns)
+        self._clock = clock
+        self.send(news + encode_turns(turns, self._first_id, int(clock.shown() * 1000)))
+        await asyncio.sleep(0)  # The message leaves before the clock starts.
+        clock.start()
+        try:
+            failure = await self._await_answers(clock)
+        finally:
+            clock.stop()
+            self._clock = None
+        return replies, failure
+
+    async def _await_answers(self, clock: Clock) -> Failure | None:
+        pause, overdue = clock.window, 0
+        while self._owed and self._clock and not self.failure:
+            await self._sleep(pause)
+            if self._owed:
+                remaining = clock.remaining()
+                overdue = 0 if remaining > 0 else overdue + 1
+                if overdue > _READING_ROUNDS:
+                    break
+                pause = max(_READING_SECONDS, min(clock.window, remaining))
+        if not self._owed:
+            return None
+        return self.failure or Failure(
+            FaultKind.TIMEOUT, f"ran out of time ({clock.move_time:g} s a move, {clock.capacity:g} s on a full clock)"
+        )
+
+    async def _sleep(self, seconds: float) -> None:
+        """Returns early when the batch is answered or the stream ends."""
+        loop = asyncio.get_running_loop()
+        self._wakeup = loop.create_future()
+        timer = loop.call_later(seconds, self._wake)
+        try:
+            await self._wakeup
+        finally:
+            timer.cancel()
+
+    def _wake(self) -> None:
+        if self._wakeup and not self._wakeup.done():
+            self._wakeup.set_result(None)
+
+    async def _read(self, context: "PlayContext[bytes, bytes]") -> None:
+        try:
+            while isinstance(data := await context.read(), bytes):
+                self._receive(play_pb2.PlayRequest.FromString(data))
+        except DecodeError:
+            self.close(_GARBAGE)
+        except grpc.aio.BaseError:
+            pass
+        finally:
+            self.close()
+
+    def _receive(self, request: play_pb2.PlayRequest) -> None:
+        if self._clock is None:
+            return
+        replies, first_id = self._replies, self._first_id
+        fresh: dict[int, Reply] = {}
+        for answer in request.answers:
+            index = answer.turn_id - first_id
+            if 0 <= index < len(replies) and replies[index] is None and index not in fresh:
+                moved = answer.HasField("move") and not answer.HasField("error")
+                fresh[index] = answer.move if moved else _failure_in(answer)
+        if not fresh:
+            return
+        if self._clock.answered(len(fresh)):
+            for index, reply in fresh.items():
+                replies[index] = reply
+            self._owed -= len(fresh)
+        else:
+            self._clock = None
+        if not self._owed or self._clock is None:
+            self._wake()
+
+
+def _failure_in(answer: play_pb2.Answer) -> Failure:
+    if not answer.HasField("error"):
+        return Failure(FaultKind.ILLEGAL, "answered without a move")
+    detail = answer.error[-_MAX_DETAIL:]
+    cause = last_words(detail) or "reported an error"
+    return Failure(FaultKind.MEMORY if cause.startswith("MemoryError") else FaultKind.ERROR, cause, detail)

@@ -1,0 +1,163 @@
+"""Opening a data folder, its transactions and its locks."""
+
+import fcntl
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, Final
+
+from arena_engine.errors import ArenaError
+from arena_tournaments.store.schema import MIGRATIONS
+
+FILE_NAME: Final = "arena.sqlite"
+_APPLICATION_ID: Final = int.from_bytes(b"Card")
+_BUSY_SECONDS: Final = 60
+_LOCK_SECONDS: Final = 0.5
+_ADVICE: Final = {
+    "SQLITE_FULL": "the disk is full. Free some space; everything stored so far is safe",
+    "SQLITE_IOERR": "the disk failed to read or write, and may be full. Everything stored so far is safe",
+    "SQLITE_CANTOPEN": "it cannot be opened. Check the folder's permissions and the free space",
+    "SQLITE_READONLY": "it cannot be written. Check the folder's permissions",
+    "SQLITE_BUSY": "another program has kept it locked for a minute",
+    "SQLITE_NOTADB": "it is not a Card Arena store",
+    "SQLITE_CORRUPT": "it is damaged. Restore it from a backup",
+}
+
+
+class StoreError(ArenaError):
+    """The store could not be read or written. A write that fails changes nothing."""
+
+
+class Database:
+    """A data folder's store. Each thread gets a connection of its own."""
+
+    def __init__(self, folder: Path, create: bool = False) -> None:
+        self.folder = folder.absolute()
+        self.path = self.folder / FILE_NAME
+        self._local = threading.local()
+        try:
+            if create:
+                # It holds the keys to every deal.
+                self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+                if not self.path.exists():
+                    self.path.touch(mode=0o600)
+            elif not self.path.exists():
+                raise ArenaError(
+                    f"{folder} holds no tournaments. Play one with `arena run`, or name a folder with --data."
+                )
+        except OSError as error:
+            raise StoreError(f"{folder} cannot be used as the data folder: {error.strerror}.") from None
+        self._migrate()
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        with self.explained():
+            return self.connection.execute(query, values).fetchall()
+
+    def value(self, query: str, *values: object) -> Any:
+        """The first column of the first row, or None."""
+        rows = self.rows(query, *values)
+        return rows[0][0] if rows else None
+
+    def batches(self, query: str, *values: object, size: int = 4096) -> Iterator[Sequence[Any]]:
+        with self.explained():
+            cursor = self.connection.execute(query, values)
+            while rows := cursor.fetchmany(size):
+                yield rows
+
+    def execute(self, query: str, *values: object) -> int:
+        """Makes one change, and gives the number of rows that it touched."""
+        with self.transaction() as connection:
+            return connection.execute(query, values).rowcount
+
+    @contextmanager
+    def transaction(self, writing: bool = True) -> Iterator[sqlite3.Connection]:
+        """All or nothing, and on the disk when it returns. Inside another, it is part of that one."""
+        with self.explained():
+            connection = self.connection
+            if connection.in_transaction:
+                yield connection
+                return
+            try:
+                connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+                yield connection
+                connection.commit()
+            finally:
+                connection.rollback()
+
+    @contextmanager
+    def explained(self) -> Iterator[None]:
+        try:
+            yield
+        except sqlite3.Error as error:
+            name = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+            if name not in _ADVICE:
+                raise
+            raise StoreError(f"{self.path}: {_ADVICE[name]}.") from None
+
+    @property
+    def connection(self) -> sqlite3.Connection:
+        connection: sqlite3.Connection | None = getattr(self._local, "connection", None)
+        if connection is None:
+            connection = sqlite3.connect(self.path, timeout=_BUSY_SECONDS, isolation_level=None)
+            connection.execute("PRAGMA synchronous = FULL")
+            self._local.connection = connection
+        return connection
+
+    @contextmanager
+    def exclusively(self, name: str, refusal: str) -> Iterator[None]:
+        """Holds the folder's lock of this name, which the system lets go of however the process ends."""
+        try:
+            descriptor = os.open(self.folder / f".{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+        except OSError as error:
+            raise StoreError(f"{self.folder} cannot be written: {error.strerror}.") from None
+        try:
+            deadline = time.monotonic() + _LOCK_SECONDS
+            while not _try_lock(descriptor):
+                if time.monotonic() > deadline:
+                    raise ArenaError(refusal)
+                time.sleep(0.05)
+            yield
+        finally:
+            os.close(descriptor)
+
+    def archive(self, digest: str) -> Path:
+        """Where an uploaded bot's files are kept."""
+        return self.folder / "bots" / f"{digest}.zip"
+
+    def _migrate(self) -> None:
+        if self._version() == len(MIGRATIONS):
+            return
+        with self.exclusively("migration", f"{self.path} is being set up by another command. Try again."):
+            self.rows("PRAGMA page_size = 16384")
+            self.rows("PRAGMA journal_mode = WAL")
+            for step in range(self._version(), len(MIGRATIONS)):
+                marks = f"PRAGMA application_id = {_APPLICATION_ID}; PRAGMA user_version = {step + 1};"
+                with self.explained():
+                    try:
+                        self.connection.executescript(f"BEGIN IMMEDIATE; {MIGRATIONS[step]}; {marks} COMMIT;")
+                    finally:
+                        self.connection.rollback()
+
+    def _version(self) -> int:
+        with self.transaction(writing=False):
+            version: int = self.value("PRAGMA user_version")
+            if self.value("PRAGMA application_id") != _APPLICATION_ID and self.value("SELECT 1 FROM sqlite_master"):
+                raise StoreError(f"{self.path}: {_ADVICE['SQLITE_NOTADB']}.")
+        if version > len(MIGRATIONS):
+            raise StoreError(
+                f"{self.path} was written by a newer Card Arena (store version {version}; this one reads up to "
+                f"{len(MIGRATIONS)}). Upgrade to open it."
+            )
+        return version
+
+
+def _try_lock(descriptor: int) -> bool:
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return False
+    return True

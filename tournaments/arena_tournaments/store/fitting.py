@@ -1,0 +1,103 @@
+"""Fits an event's table from its stored results, and stores it with a snapshot for the history."""
+
+import time
+from collections import defaultdict
+from collections.abc import Mapping
+from typing import Final
+
+import numpy as np
+
+from arena_tournaments.entrants import Entrant, Kind
+from arena_tournaments.faults import FaultKind
+from arena_tournaments.ratings.build import build_table
+from arena_tournaments.ratings.results import BotDetails, Results
+from arena_tournaments.ratings.table import Table
+from arena_tournaments.store import tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.tournaments import EventProgress, Tournament
+
+LADDER_ANCHOR: Final = "greedy"
+# A dialled-in bot can change unseen, so on a ladder only so many of its latest deals count.
+DIALLED_IN_DEALS: Final = 200
+# A snapshot is kept when a bot's deals have grown by this factor, so a history stays a few dozen points long.
+_HISTORY_GROWTH: Final = 1.1
+
+
+def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
+    with db.transaction(writing=False):
+        revision = db.value("SELECT revision FROM events WHERE id = ?", event.id)
+        entrants = tournaments.entrants(db, tournament.id)
+        results = _results(db, event, entrants, tournament.is_ladder)
+        details = _details(db, tournament, event, entrants)
+        deals = dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event.id))
+    setup = event.setup
+    table = build_table(
+        results,
+        game=setup.game.id,
+        players=setup.players,
+        options=setup.options,
+        drop_ties=setup.game.drops_ties,
+        anchor=LADDER_ANCHOR if tournament.is_ladder else None,
+        details=details,
+    )
+    with db.transaction():
+        db.execute(
+            "INSERT INTO fits VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET revision = excluded.revision, "
+            "body = excluded.body WHERE excluded.revision > revision",
+            *(event.id, revision, table.model_dump_json()),
+        )
+        _snapshot(db, event.id, table, {entrant.label: id for id, entrant in entrants.items()}, deals)
+    return table
+
+
+def _results(db: Database, event: EventProgress, entrants: Mapping[int, Entrant], is_ladder: bool) -> Results:
+    numbers, outcomes = [np.empty(0, np.int64)], bytearray()
+    for rows in db.batches("SELECT deal, outcome FROM matches WHERE event = ? ORDER BY deal, rotation", event.id):
+        numbers.append(np.fromiter((row[0] for row in rows), np.int64, len(rows)))
+        outcomes += b"".join([row[1] for row in rows])
+    deal = np.concatenate(numbers)
+    columns = np.frombuffer(outcomes, "<i4").reshape(len(deal), 4, event.setup.players)
+    for id in (id for id, entrant in entrants.items() if is_ladder and entrant.kind is Kind.DIAL_IN):
+        query = "SELECT deal FROM appearances WHERE event = ? AND entrant = ? ORDER BY deal DESC LIMIT 1 OFFSET ?"
+        if (too_old := db.value(query, event.id, id, DIALLED_IN_DEALS)) is not None:
+            counted = (deal > too_old) | (columns[:, 0] != id).all(axis=1)
+            deal, columns = deal[counted], columns[counted]
+    bots = columns[:, 0] - 1
+    return Results(
+        names=[entrants[id].label for id in range(1, len(entrants) + 1)],
+        deal=deal,
+        bots=bots,
+        sides=np.broadcast_to(np.array(event.setup.sides, np.int32), bots.shape),
+        ranks=columns[:, 2],
+        scores=columns[:, 1],
+        faulted=columns[:, 3] != 0,
+    )
+
+
+def _details(
+    db: Database, tournament: Tournament, event: EventProgress, entrants: Mapping[int, Entrant]
+) -> dict[str, BotDetails]:
+    hidden = tournaments.hidden_entrants(db, tournament.id)
+    pace = dict(db.rows("SELECT entrant, seconds / moves FROM tallies WHERE event = ? AND moves", event.id))
+    counts: dict[int, dict[str, int]] = defaultdict(dict)
+    first: dict[int, str] = {}
+    for id, kind, count, message in db.rows(
+        "SELECT entrant, kind, count, first_message FROM faults WHERE event = ? ORDER BY kind = ?, first_deal, kind",
+        *(event.id, FaultKind.FORFEIT.value),
+    ):
+        counts[id][kind] = count
+        first.setdefault(id, message)
+    return {
+        entrant.label: BotDetails(entrant.name, entrant.version, id in hidden, pace.get(id), counts[id], first.get(id))
+        for id, entrant in entrants.items()
+    }
+
+
+def _snapshot(db: Database, event: int, table: Table, ids: Mapping[str, int], deals: Mapping[int, int]) -> None:
+    last = dict(db.rows("SELECT entrant, max(deals) FROM history WHERE event = ? GROUP BY entrant", event))
+    for row in table.rows:
+        id = ids[row.label]
+        if deals[id] > _HISTORY_GROWTH * last.get(id, 0):
+            db.execute(
+                "INSERT INTO history VALUES (?, ?, ?, ?, ?, ?)", event, id, deals[id], time.time(), row.elo, row.error
+            )

@@ -1,0 +1,97 @@
+"""Reading matches back: which deals are still to play, and records."""
+
+import json
+import struct
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any, Final
+
+from arena_engine.records import to_record
+from arena_tournaments import replays
+from arena_tournaments.blocks import PlayedMatch
+from arena_tournaments.entrants import Entrant
+from arena_tournaments.faults import Fault
+from arena_tournaments.keys import Key
+from arena_tournaments.store import tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.tournaments import EventProgress, Tournament
+
+_PAGE_DEALS: Final = 128
+_SELECT: Final = "SELECT deal, rotation, outcome, faults, data FROM matches JOIN replays ON match = id WHERE event = ?"
+
+# Whether the reader may see what an entrant's faults say. They can quote the bot's own output.
+MayRead = Callable[[Entrant], bool]
+WITHHELD: Final = "(shown only to the bot's owner)"
+
+
+def unplayed(db: Database, event: EventProgress) -> list[range]:
+    """The numbers of the deals that have no result, void ones included."""
+    gaps, expected = [], 0
+    for rows in db.batches("SELECT deal FROM matches WHERE event = ? AND rotation = 0 ORDER BY deal", event.id):
+        for (deal,) in rows:
+            if deal > expected:
+                gaps.append(range(expected, deal))
+            expected = deal + 1
+    return [*gaps, range(expected, event.planned)]
+
+
+def void_reasons(db: Database, tournament: int) -> list[str]:
+    """One for each deal that is void and has not been played since."""
+    query = """
+        SELECT reason FROM voids JOIN events ON event = events.id WHERE tournament = ?
+        AND NOT EXISTS (SELECT 1 FROM matches WHERE matches.event = voids.event AND matches.deal = voids.deal)
+    """
+    return [reason for (reason,) in db.rows(query, tournament)]
+
+
+def of_deal(db: Database, event: int, deal: int) -> list[PlayedMatch]:
+    """Every rotation of a deal, or none: a deal is stored only when all are done."""
+    return [_match(*row) for row in db.rows(f"{_SELECT} AND deal = ? ORDER BY rotation", event, deal)]
+
+
+def of_event(db: Database, event: EventProgress) -> Iterator[PlayedMatch]:
+    """In schedule order. It reads a page at a time, so a slow reader holds up no writer and may change threads."""
+    after, page = -1, _PAGE_DEALS * event.setup.players
+    while rows := db.rows(f"{_SELECT} AND deal > ? ORDER BY deal, rotation LIMIT ?", event.id, after, page):
+        yield from (_match(*row) for row in rows)
+        after = rows[-1][0]
+
+
+def records(
+    db: Database, tournament: Tournament, game: str | None = None, may_read: MayRead = lambda entrant: True
+) -> Iterator[dict[str, Any]]:
+    key = tournaments.key_of(db, tournament.id)
+    entrants = tournaments.entrants(db, tournament.id)
+    for event in tournament.events_of(game):
+        event_key = tournaments.event_key(key, tournament, event)
+        for match in of_event(db, event):
+            if not entrants.keys() >= set(match.seats):
+                entrants = tournaments.entrants(db, tournament.id)
+            yield record_of(match, event, event_key, entrants, may_read)
+
+
+def record_of(
+    match: PlayedMatch, event: EventProgress, key: Key, entrants: Mapping[int, Entrant], may_read: MayRead
+) -> dict[str, Any]:
+    """The match as it is exported."""
+    bots = [entrants[id] for id in match.seats]
+    versions = [bot.version for bot in bots]
+    return {
+        **to_record(event.setup, *replays.unpack(match.replay)),
+        "match": key.match_id(match.deal, match.rotation),
+        "deal": key.deal_id(match.deal),
+        "bots": [bot.name for bot in bots],
+        **({"versions": versions} if any(versions) else {}),
+        "scores": match.scores,
+        "ranks": match.ranks,
+        "faults": [
+            (fault if may_read(bots[fault.seat]) else fault._replace(message=WITHHELD))._asdict()
+            for fault in match.faults
+        ],
+    }
+
+
+def _match(deal: int, rotation: int, outcome: bytes, faults: str | None, replay: bytes) -> PlayedMatch:
+    values = struct.unpack(f"<{len(outcome) // 4}i", outcome)
+    n = len(values) // 4
+    listed = [Fault(*fault) for fault in json.loads(faults)] if faults else []
+    return PlayedMatch(deal, rotation, values[:n], list(values[n : 2 * n]), list(values[2 * n : 3 * n]), listed, replay)

@@ -1,0 +1,95 @@
+"""Writing results: a block in one transaction, so each deal is there whole and once, or not at all."""
+
+import json
+import sqlite3
+import struct
+from collections import Counter
+from typing import Final
+
+from arena_tournaments.blocks import Block, BlockResult, Effort, PlayedMatch
+from arena_tournaments.store.database import Database
+
+# A log keeps its beginning, where the first error is, and its latest part.
+LOG_HEAD: Final = 32_000
+LOG_TAIL: Final = 224_000
+_LOG_GAP: Final = "\n[arena] Older output was dropped here.\n"
+
+
+class Recorder:
+    """The sink of a stored tournament."""
+
+    def __init__(self, db: Database, tournament: int) -> None:
+        self._db = db
+        self._tournament = tournament
+
+    def keep(self, block: Block, result: BlockResult) -> None:
+        event, players = block.event, block.setup.players
+        deals = len(result.matches) // players
+        with self._db.transaction() as connection:
+            _insert_matches(connection, event, players, result.matches)
+            _count_appearances(connection, event, result)
+            _count_faults(connection, event, result.matches)
+            connection.execute(
+                "UPDATE events SET played = played + ?, revision = revision + 1 WHERE id = ?", (deals, event)
+            )
+            connection.execute(
+                "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)",
+                (event, result.node, deals, result.play_seconds, result.start_seconds),
+            )
+            for entrant, output in result.output.items():
+                log = capped_log(read_log(self._db, self._tournament, entrant) + output)
+                connection.execute(
+                    "UPDATE entrants SET log = ? WHERE tournament = ? AND id = ?", (log, self._tournament, entrant)
+                )
+
+    def void(self, event: int, deal: int, reason: str) -> None:
+        self._db.execute("INSERT OR REPLACE INTO voids VALUES (?, ?, ?)", event, deal, reason)
+
+
+def capped_log(log: str) -> str:
+    return log if len(log) <= LOG_HEAD + LOG_TAIL else log[:LOG_HEAD] + _LOG_GAP + log[-LOG_TAIL + len(_LOG_GAP) :]
+
+
+def read_log(db: Database, tournament: int, entrant: int) -> str:
+    return db.value("SELECT log FROM entrants WHERE tournament = ? AND id = ?", tournament, entrant) or ""
+
+
+def _insert_matches(connection: sqlite3.Connection, event: int, players: int, matches: list[PlayedMatch]) -> None:
+    first = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM matches").fetchone()[0]
+    pack = struct.Struct(f"<{4 * players}i").pack
+    clean = [0] * players
+    rows = []
+    for id, (deal, rotation, seats, scores, ranks, faults, _) in enumerate(matches, first):
+        marks = [any(fault.seat == seat for fault in faults) for seat in range(players)] if faults else clean
+        outcome = pack(*seats, *scores, *ranks, *marks)
+        rows.append((id, event, deal, rotation, outcome, json.dumps(faults) if faults else None))
+    connection.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)", rows)
+    connection.executemany("INSERT INTO replays VALUES (?, ?)", enumerate((match.replay for match in matches), first))
+
+
+def _count_appearances(connection: sqlite3.Connection, event: int, result: BlockResult) -> None:
+    faulted = {(match.seats[fault.seat], match.deal) for match in result.matches for fault in match.faults}
+    seen = sorted({(entrant, match.deal) for match in result.matches if not match.rotation for entrant in match.seats})
+    connection.executemany(
+        "INSERT INTO appearances VALUES (?, ?, ?, ?)", ((event, *each, each in faulted) for each in seen)
+    )
+    for entrant, deals in Counter(entrant for entrant, _ in seen).items():
+        effort = result.effort.get(entrant, Effort())
+        connection.execute(
+            "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET deals = deals + excluded.deals, "
+            "seconds = seconds + excluded.seconds, moves = moves + excluded.moves",
+            (event, entrant, deals, effort.seconds, effort.moves),
+        )
+
+
+def _count_faults(connection: sqlite3.Connection, event: int, matches: list[PlayedMatch]) -> None:
+    connection.executemany(
+        "INSERT INTO faults VALUES (?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET count = count + 1, "
+        "first_message = iif(excluded.first_deal < first_deal, excluded.first_message, first_message), "
+        "first_deal = min(first_deal, excluded.first_deal)",
+        (
+            (event, match.seats[fault.seat], fault.kind, match.deal, fault.message)
+            for match in matches
+            for fault in match.faults
+        ),
+    )

@@ -1,0 +1,44 @@
+"""Each event's rating table, as last fitted from its stored results."""
+
+from typing import Final
+
+from arena_tournaments.ratings.table import Table
+from arena_tournaments.store import tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.matches import MayRead
+from arena_tournaments.store.tournaments import EventProgress, Tournament
+
+_NEVER: Final = -1
+
+
+def last_fitted(db: Database, event: EventProgress) -> Table:
+    """Never fits, so it is as quick for a million matches as for ten. It may lag the results by a few seconds."""
+    if body := db.value("SELECT body FROM fits WHERE event = ?", event.id):
+        return Table.model_validate_json(body)
+    setup = event.setup
+    return Table(game=setup.game.id, players=setup.players, options=setup.options, rows=[])
+
+
+def is_stale(db: Database, event: EventProgress) -> bool:
+    revision = db.value("SELECT revision FROM fits WHERE event = ?", event.id)
+    return (_NEVER if revision is None else int(revision)) < event.revision
+
+
+def current_tables(db: Database, tournament: Tournament, game: str | None = None) -> list[Table]:
+    """The tables of all that is stored, fitted anew where results have come in."""
+    events = tournament.events_of(game)
+    if stale := [event for event in events if is_stale(db, event)]:
+        from arena_tournaments.store.fitting import refit  # It loads scipy.
+
+        for event in stale:
+            refit(db, tournament, event)
+    return [last_fitted(db, event) for event in events]
+
+
+def for_reader(db: Database, tournament: Tournament, table: Table, may_read: MayRead) -> Table:
+    """The table without the quotes from other owners' bots."""
+    if not any(row.first_fault for row in table.rows):
+        return table
+    closed = {entrant.label for entrant in tournaments.entrants(db, tournament.id).values() if not may_read(entrant)}
+    rows = [row.model_copy(update={"first_fault": None}) if row.label in closed else row for row in table.rows]
+    return table.model_copy(update={"rows": rows})

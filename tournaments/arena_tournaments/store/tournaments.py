@@ -1,0 +1,207 @@
+"""Tournaments, their entrants and their events."""
+
+import json
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from itertools import count
+from typing import Any
+
+from arena_engine import Setup
+from arena_engine.errors import ArenaError, suggest
+from arena_engine.games import GAMES
+from arena_tournaments.blocks import TimeLimits
+from arena_tournaments.entrants import Entrant, Kind
+from arena_tournaments.inputs import quoted
+from arena_tournaments.inputs.tournament import LADDER
+from arena_tournaments.keys import Key
+from arena_tournaments.plan import Event, Plan
+from arena_tournaments.store.database import Database
+
+
+class State(StrEnum):
+    RUNNING = "running"
+    FINISHED = "finished"
+    CANCELLED = "cancelled"
+
+
+@dataclass(frozen=True)
+class EventProgress:
+    """An event without its secrets. `planned` and `played` count deals; a ladder plans none."""
+
+    id: int
+    setup: Setup
+    planned: int
+    played: int
+    revision: int
+
+
+@dataclass(frozen=True)
+class Tournament:
+    """A stored tournament without its secrets. One that was interrupted is still `running`."""
+
+    id: int
+    name: str
+    state: State
+    on_server: bool
+    created: float
+    events: list[EventProgress]
+
+    @property
+    def is_ladder(self) -> bool:
+        return self.name == LADDER
+
+    @property
+    def matches_planned(self) -> int:
+        return sum(event.planned * event.setup.players for event in self.events)
+
+    @property
+    def matches_played(self) -> int:
+        return sum(event.played * event.setup.players for event in self.events)
+
+    def events_of(self, game: str | None) -> list[EventProgress]:
+        """The events of the game with this id, or all of them."""
+        found = [event for event in self.events if game in (None, event.setup.game.id)]
+        if game and not found:
+            games = ", ".join(dict.fromkeys(event.setup.game.id for event in self.events))
+            raise ArenaError(f"{quoted(self.name)} did not play {game}. It played {games}.")
+        return found
+
+
+def create(
+    db: Database,
+    name: str | None,
+    plan: Plan,
+    manifests: Mapping[int, Mapping[str, str]] | None = None,
+    on_server: bool = False,
+    stem: str = "tournament",
+) -> Tournament:
+    """Stores a new tournament. With no name it gets the first free one of `stem`, `stem-2` and so on."""
+    with db.transaction() as connection:
+        taken = {*names(db), LADDER}
+        if name in taken - {LADDER}:
+            raise ArenaError(
+                f"There is a tournament named {quoted(name)} already. Give another --name; "
+                "`arena resume` finishes one that was interrupted."
+            )
+        name = name or next(each for n in count(1) if (each := stem if n == 1 else f"{stem}-{n}") not in taken)
+        limits = plan.limits
+        id = connection.execute(
+            "INSERT INTO tournaments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (name, State.RUNNING.value, on_server, plan.key.secret, limits.move_time, limits.bank, limits.start_time,
+             plan.sandboxed, time.time()),
+        ).lastrowid  # fmt: skip
+        assert id is not None
+        for entrant in plan.entrants.values():
+            add_entrant(db, id, entrant, (manifests or {}).get(entrant.id))
+        for event in plan.events:
+            add_event(db, id, event)
+        return find(db, name)
+
+
+def add_entrant(db: Database, tournament: int, entrant: Entrant, manifest: Mapping[str, str] | None = None) -> None:
+    # An upload is found by its digest, so that the data folder can be moved.
+    source = "" if entrant.kind is Kind.UPLOAD else entrant.source
+    db.execute(
+        "INSERT INTO entrants (tournament, id, name, kind, source, digest, version, owner, games, manifest) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        *(tournament, entrant.id, entrant.name, entrant.kind.value, source, entrant.digest, entrant.version),
+        *(entrant.owner, json.dumps(entrant.games), manifest and json.dumps(manifest)),
+    )
+
+
+def add_event(db: Database, tournament: int, event: Event) -> None:
+    setup = event.setup
+    with db.transaction() as connection:
+        id = connection.execute(
+            "INSERT INTO events (tournament, game, players, options, deals_each, planned) VALUES (?, ?, ?, ?, ?, ?)",
+            (tournament, setup.game.id, setup.players, json.dumps(setup.options), event.deals_each, event.deals),
+        ).lastrowid
+        db.execute("INSERT INTO schedules VALUES (?, ?, ?)", id, json.dumps(event.lineups), json.dumps(event.fillers))
+
+
+def set_state(db: Database, tournament: int, state: State) -> None:
+    db.execute("UPDATE tournaments SET state = ? WHERE id = ?", state.value, tournament)
+
+
+def matches_played(db: Database, tournament: int) -> int:
+    return int(db.value("SELECT total(played * players) FROM events WHERE tournament = ?", tournament))
+
+
+def names(db: Database) -> list[str]:
+    """Newest first."""
+    return [name for (name,) in db.rows("SELECT name FROM tournaments ORDER BY id DESC")]
+
+
+def running_on_server(db: Database) -> list[str]:
+    """Those that a server has to finish, oldest first."""
+    query = "SELECT name FROM tournaments WHERE on_server AND state = 'running' AND name != ? ORDER BY id"
+    return [name for (name,) in db.rows(query, LADDER)]
+
+
+def find(db: Database, name: str | None) -> Tournament:
+    """The tournament of this name, or with none the latest."""
+    columns = "SELECT id, name, state, on_server, created FROM tournaments"
+    if name is None:
+        rows = db.rows(f"{columns} ORDER BY id DESC LIMIT 1")
+    else:
+        rows = db.rows(f"{columns} WHERE name = ?", name.encode(errors="replace").decode())
+    if not rows and name is None:
+        raise ArenaError("There are no tournaments yet. Play one with `arena run`.")
+    if not rows:
+        raise ArenaError(f"There is no tournament named {quoted(name)}. {suggest(name or '', names(db))}")
+    id, found, state, on_server, created = rows[0]
+    events = db.rows(
+        "SELECT id, game, players, options, planned, played, revision FROM events WHERE tournament = ? ORDER BY id", id
+    )
+    progress = [
+        EventProgress(event, GAMES[game].setup(players, json.loads(options)), *counts)
+        for event, game, players, options, *counts in events
+    ]
+    return Tournament(id, found, State(state), bool(on_server), created, progress)
+
+
+def entrants(db: Database, tournament: int) -> dict[int, Entrant]:
+    found = {}
+    for id, name, kind, source, digest, version, owner, games in db.rows(
+        "SELECT id, name, kind, source, digest, version, owner, games FROM entrants WHERE tournament = ? ORDER BY id",
+        tournament,
+    ):
+        entrant = Entrant(name, Kind(kind), source, digest, version, owner, tuple(json.loads(games)), id)
+        found[id] = replace(entrant, source=str(db.archive(digest))) if entrant.kind is Kind.UPLOAD else entrant
+    return found
+
+
+def hidden_entrants(db: Database, tournament: int) -> set[int]:
+    """On a ladder: versions that were replaced or retired."""
+    return {id for (id,) in db.rows("SELECT id FROM entrants WHERE tournament = ? AND hidden", tournament)}
+
+
+def manifests(db: Database, tournament: int) -> dict[int, Any]:
+    rows = db.rows("SELECT id, manifest FROM entrants WHERE tournament = ? AND manifest IS NOT NULL", tournament)
+    return {id: json.loads(manifest) for id, manifest in rows}
+
+
+def key_of(db: Database, tournament: int) -> Key:
+    return Key(db.value("SELECT key FROM tournaments WHERE id = ?", tournament))
+
+
+def event_key(key: Key, tournament: Tournament, event: EventProgress) -> Key:
+    """A ladder can have several events of one game, so there each has its own key."""
+    return key.for_game(f"{event.id}" if tournament.is_ladder else event.setup.game.id)
+
+
+def load_plan(db: Database, tournament: Tournament) -> Plan:
+    key = key_of(db, tournament.id)
+    ((*limits, sandboxed),) = db.rows(
+        "SELECT move_time, bank, start_time, sandboxed FROM tournaments WHERE id = ?", tournament.id
+    )
+    events = []
+    for event in tournament.events:
+        ((deals_each, lineups, fillers),) = db.rows(
+            "SELECT deals_each, lineups, fillers FROM events JOIN schedules ON event = id WHERE id = ?", event.id
+        )
+        schedule = [tuple(lineup) for lineup in json.loads(lineups)], deals_each, tuple(json.loads(fillers))
+        events.append(Event(event.id, event.setup, event_key(key, tournament, event), *schedule))
+    return Plan(key, entrants(db, tournament.id), events, TimeLimits(*limits), bool(sandboxed))
