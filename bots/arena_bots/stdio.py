@@ -7,9 +7,11 @@ import json
 import os
 import subprocess
 import sys
+import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from typing import IO, Any, Final
+from typing import IO, Any, Final, NoReturn
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
@@ -60,18 +62,20 @@ class Bridge:
         assert self._child.stdin and self._child.stdout
         self._to_child: IO[bytes] = self._child.stdin
         self._from_child: IO[bytes] = self._child.stdout
+        self._exiting = threading.Lock()
 
-    def play(self, address: str) -> int:
-        """Relays until either side ends. Returns the exit status to pass on."""
+    def play(self, address: str) -> NoReturn:
+        """Relays until either side ends, then exits with the child's status."""
         try:
-            with suppress(BrokenPipeError):
-                for response in exchange(address, self._requests()):
-                    line = json.dumps(to_json(PlayResponse.FromString(response)), separators=(",", ":"))
-                    self._to_child.write(f"{line}\n".encode())
-                    self._to_child.flush()
-        finally:
-            status = self._stop_child()
-        return status
+            for response in exchange(address, self._requests()):
+                line = json.dumps(to_json(PlayResponse.FromString(response)), separators=(",", ":"))
+                self._to_child.write(f"{line}\n".encode())
+                self._to_child.flush()
+        except (BrokenPipeError, ValueError):  # the pipe is closed at one end or the other
+            time.sleep(EXIT_SECONDS)  # the other thread exits sooner, once the child's last answers have left
+        except SystemExit as broken_stream:
+            self._exit(str(broken_stream))
+        self._exit()
 
     def _requests(self) -> Iterator[bytes]:
         while line := self._from_child.readline(MAX_MESSAGE_BYTES + 1):
@@ -82,13 +86,15 @@ class Bridge:
             try:
                 yield from_json(line).SerializeToString()
             except ValueError as error:
-                print(f"The bot wrote {line.strip()[:200]!r}, which is not a PlayRequest: {error}", file=sys.stderr)
-                self._child.kill()
-                os._exit(1)
-        # This is gRPC's thread, and every answer has left. The main thread may be waiting for the referee.
-        os._exit(self._stop_child())
+                self._exit(f"The bot wrote {line.strip()[:200]!r}, which is not a PlayRequest: {error}")
+        self._exit()
 
-    def _stop_child(self) -> int:
+    def _exit(self, complaint: str = "") -> NoReturn:
+        """Ends the child and this process, from either thread: the other may be blocked on the child or the referee."""
+        self._exiting.acquire()
+        if complaint:
+            print(complaint, file=sys.stderr, flush=True)
+            self._child.kill()
         with suppress(BrokenPipeError):
             self._to_child.close()
         try:
@@ -96,8 +102,8 @@ class Bridge:
         except subprocess.TimeoutExpired:
             self._child.kill()
             self._child.wait()
-            return 0
-        return status if status >= 0 else 128 - status  # as a shell reports a signal
+            status = 0
+        os._exit(1 if complaint else status if status >= 0 else 128 - status)  # a signal, as a shell reports it
 
 
 def main(arguments: list[str]) -> int:
@@ -111,7 +117,7 @@ def main(arguments: list[str]) -> int:
     except OSError as error:
         print(f"Cannot run {command[0]}: {error.strerror}", file=sys.stderr)
         return CANNOT_RUN
-    return bridge.play(address)
+    bridge.play(address)
 
 
 if __name__ == "__main__":

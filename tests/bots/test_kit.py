@@ -57,7 +57,7 @@ def test_a_turn_shows_the_engines_view_the_moves_text_and_a_seeded_generator(tmp
             turns.append(TurnEncoder(game.setup()).encode(view, legal, "match", seed))
             seen = [game.id, state.seat(), "match", view.fields(), str(view), random.Random(seed).random()]
             names = [state.move_name(move) for move in legal]
-            expected.append([*seen, legal, names, {**game.move_parts(legal[0])._asdict(), "text": names[0]}])
+            expected.append([*seen, legal, names, {**game.move_parts(legal[0]), "text": names[0]}])
     with refereeing(python_bot(tmp_path, source)) as referee:
         referee.ask(turns)
         assert [json.loads(line) for line in referee.finish()[1].splitlines()] == expected
@@ -70,7 +70,8 @@ def test_a_move_is_an_int_with_parts_and_a_turn_knows_every_option(tmp_path):
 
         def choose(turn):
             move = turn.legal[0]
-            assert (move.action, move.position) == ("lay", None) and f"{[move]} {move:>7}" == f"[lay {move.card}]  lay {move.card}"
+            assert (move.kind, move.position) == ("lay", None)
+            assert f"{[move]} {move:>7}" == f"[lay {move.card}]  lay {move.card}"
             assert f"{move:d}" == str(int(move)) and turn.card_name(move.card) == str(move.card)
             assert str(pickle.loads(pickle.dumps(move))) == str(copy.deepcopy(move)) == move.text
             assert turn.options == {"expert": True, "rounds": 2}

@@ -63,7 +63,7 @@ def test_the_bridge_ends_with_its_bot_and_says_why(tmp_path, then, status, words
 
 def test_a_bot_that_ignores_the_end_of_its_input_is_stopped(tmp_path):
     with refereeing(
-        BRIDGE + python_bot(tmp_path, "import os\nprint(os.getpid())\n" + HELLO + "time.sleep(600)")
+        BRIDGE + python_bot(tmp_path, "import os\nprint(os.getpid())\n" + HELLO + "input(); time.sleep(600)")
     ) as referee:
         status, output = referee.finish()
     assert status == 0

@@ -1,0 +1,21 @@
+"""Your strategy. `print(turn.view)` shows what a seat knows, and `arena games GAME` gives the rules."""
+
+from arena_bots import Move, Turn, run
+from arena_engine.games.take_that import TakeThatView
+
+
+def choose(turn: Turn) -> Move:
+    """In take-that, twists if it can, or else lays the card nearest to the row's last. Otherwise plays at random."""
+    view = turn.view
+    if isinstance(view, TakeThatView) and view.row:
+        twists = [move for move in turn.legal if move.kind == "twist"]
+        lays = [move for move in turn.legal if move.kind == "lay"]
+        if twists:
+            return twists[0]
+        if lays:
+            return min(lays, key=lambda move: abs(move.card - view.row[-1]))
+    return turn.rng.choice(turn.legal)
+
+
+if __name__ == "__main__":
+    run(choose)

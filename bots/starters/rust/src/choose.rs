@@ -1,0 +1,18 @@
+//! Your strategy. The files in proto/ explain every field, and `arena games GAME` gives the rules.
+
+use crate::arena::{Catalogue, Turn, turn::View};
+
+/// In take-that, twists if it can, or else lays the card nearest to the row's last. Otherwise plays at random.
+pub fn choose(turn: &Turn, catalogue: &Catalogue) -> i32 {
+    let parts = |number: i32| &catalogue.moves[number as usize];
+    let of_kind = |kind: &'static str| turn.legal_moves.iter().copied().filter(move |&n| parts(n).kind == kind);
+    if let Some(View::TakeThat(view)) = &turn.view
+        && let Some(last) = view.row.last()
+    {
+        let nearest = of_kind("lay").min_by_key(|&number| (parts(number).card() - last).abs());
+        if let Some(best) = of_kind("twist").next().or(nearest) {
+            return best;
+        }
+    }
+    turn.legal_moves[turn.seed as usize % turn.legal_moves.len()]
+}

@@ -1,0 +1,64 @@
+//! The connection to the referee. Your strategy goes in choose.rs.
+
+mod choose;
+
+#[allow(dead_code, clippy::all)]
+mod arena {
+    tonic::include_proto!("arena_protocol.v1");
+}
+
+use std::collections::HashMap;
+use std::error::Error;
+use std::{env, panic, process};
+
+use arena::play_service_client::PlayServiceClient;
+use arena::{Answer, Catalogue, Hello, PlayRequest, Turn};
+use tokio_stream::wrappers::UnboundedReceiverStream;
+use tonic::transport::Endpoint;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let Ok(address) = env::var("ARENA_BOT_ADDRESS") else {
+        eprintln!("ARENA_BOT_ADDRESS is not set, because the arena starts its bots. Try: arena check .");
+        process::exit(2);
+    };
+    // One thread carries messages while this one thinks.
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    runtime.block_on(play(address, env::var("ARENA_BOT_TOKEN").unwrap_or_default()))
+}
+
+async fn play(address: String, token: String) -> Result<(), Box<dyn Error>> {
+    let uri = if address.starts_with("unix:") { address } else { format!("http://{address}") };
+    let mut client = PlayServiceClient::new(Endpoint::from_shared(uri)?.connect().await?);
+
+    let (outbox, requests) = tokio::sync::mpsc::unbounded_channel();
+    let hello = Hello { protocol_version: 1, batch_size: 256, ..Default::default() };
+    outbox.send(PlayRequest { hello: Some(hello), answers: vec![] })?;
+    let mut call = tonic::Request::new(UnboundedReceiverStream::new(requests));
+    call.metadata_mut().insert("authorization", format!("Bearer {token}").parse()?);
+    let mut responses = client.play(call).await?.into_inner();
+
+    let mut catalogues = HashMap::new();
+    while let Some(response) = responses.message().await? {
+        for catalogue in response.welcome.unwrap_or_default().catalogues {
+            catalogues.insert(catalogue.game.clone(), catalogue);
+        }
+        // The clock gains time with each answer, so none waits for the rest of its batch.
+        for turn in &response.turns {
+            let answers = vec![answer(turn, &catalogues[&turn.game])];
+            // A failed send needs no handling: the next read gives the reason.
+            let _ = outbox.send(PlayRequest { hello: None, answers });
+        }
+    }
+    Ok(())
+}
+
+/// Reports a panic in `choose` as an error, which costs that match alone.
+fn answer(turn: &Turn, catalogue: &Catalogue) -> Answer {
+    match panic::catch_unwind(|| choose::choose(turn, catalogue)) {
+        Ok(chosen) => Answer { turn_id: turn.id, r#move: Some(chosen), error: None },
+        Err(cause) => {
+            let text = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
+            Answer { turn_id: turn.id, r#move: None, error: Some(format!("panic: {}", text.unwrap_or("no message"))) }
+        }
+    }
+}

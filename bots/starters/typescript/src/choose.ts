@@ -1,0 +1,16 @@
+// Your strategy. The files in proto/ explain every field, and `arena games GAME` gives the rules.
+
+import type { Catalogue__Output as Catalogue } from "./generated/arena_protocol/v1/Catalogue";
+import type { Turn__Output as Turn } from "./generated/arena_protocol/v1/Turn";
+
+/** In take-that, twists if it can, or else lays the card nearest to the row's last. Otherwise plays at random. */
+export function choose(turn: Turn, catalogue: Catalogue): number {
+  const last = turn.takeThat?.row.at(-1);
+  if (last !== undefined) {
+    const ofKind = (kind: string) => turn.legalMoves.filter((move) => catalogue.moves[move].kind === kind);
+    const gap = (move: number) => Math.abs(catalogue.moves[move].card! - last);
+    const best = ofKind("twist").at(0) ?? ofKind("lay").sort((a, b) => gap(a) - gap(b)).at(0);
+    if (best !== undefined) return best;
+  }
+  return turn.legalMoves[turn.seed % turn.legalMoves.length];
+}
