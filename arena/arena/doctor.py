@@ -94,5 +94,5 @@ def _version_of(program: str, arguments: list[str]) -> str | None:
         )
     except (OSError, subprocess.SubprocessError):
         return None
-    found = re.search(r"\d+(\.\d+)*", answer.stdout + answer.stderr)
+    found = re.search(r"\d+(\.\d+)+|(?<= )\d+$", answer.stdout + answer.stderr, re.MULTILINE)
     return found[0] if found else None

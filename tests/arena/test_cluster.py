@@ -1,13 +1,16 @@
 """Ray on one machine and on two. Each machine is a network namespace, from which nothing can leave."""
 
+import json
 import os
 import re
+import shutil
 import signal
 import socket
 import sqlite3
 import subprocess
-from contextlib import closing
+from contextlib import closing, suppress
 
+import psutil
 import pytest
 
 from support import ARENA, arena, eventually, need, refusal
@@ -55,10 +58,15 @@ def nodes_that_played(folder, name):
         return set()
 
 
+def ray_folder(machine):
+    (folder,) = set(re.findall(r"/[^ =]*/arena-ray-\w+", " ".join(machine.command_lines())))
+    return folder
+
+
 def finished(process):
     output, errors = process.communicate(timeout=200)
     assert process.returncode == 0, errors
-    return output, errors
+    return output
 
 
 def test_a_local_run_binds_and_connects_only_on_loopback_and_unix_sockets(tmp_path):
@@ -84,8 +92,8 @@ def test_nothing_outlives_a_run_that_is_killed(tmp_path):
     with Machine() as machine:
         run = machine.start(*ARENA, *tournament(tmp_path, "cup", 50), "--workers", 2, env={"TRAP": str(trap)})
         eventually(trap.read_text)
-        lines = [" ".join(process.cmdline()) for process in machine.processes()]
-        (folder,) = {found[0] for line in lines if (found := re.search(r"/[^ =]*/arena-ray-\w+", line))}
+        lines = machine.command_lines()
+        folder = ray_folder(machine)
         assert any("raylet" in line for line in lines) and any(line.endswith(" fox.py") for line in lines)
         run.kill()
         eventually(lambda: not machine.processes(), 20)
@@ -119,7 +127,7 @@ class Cluster:
     def run_until_caught(self, name):
         """Starts a run, and returns once both machines have played and the other is in the middle of a block."""
         arguments = tournament(self.folder, name, DEALS)
-        run = self.head.start(*ARENA, *arguments, "--ray", self.address, env=self.access)
+        run = self.head.start(*ARENA, *arguments, "--ray", self.address, "--json", env=self.access)
         eventually(lambda: len(nodes_that_played(self.folder, name)) == 2 or run.poll() is not None, 120)
         self.trap.write_text("")
         eventually(lambda: self.trap.read_text() or run.poll() is not None)
@@ -149,10 +157,13 @@ def undisturbed(tmp_path_factory):
 def test_a_run_that_loses_a_node_has_the_same_records(cluster, undisturbed):
     cluster.join()
     run = cluster.run_until_caught("killed")
+    folder = ray_folder(cluster.other)
     for process in cluster.other.processes():
-        process.kill()
+        with suppress(psutil.NoSuchProcess):
+            process.kill()
+    shutil.rmtree(folder, ignore_errors=True)
     cluster.trap.unlink()
-    finished(run)
+    assert json.loads(finished(run))["tables"]
     assert export(cluster.folder, "killed") == undisturbed
 
 
@@ -161,7 +172,7 @@ def test_a_run_whose_link_is_cut_has_the_same_records_and_the_node_comes_back(cl
     run = cluster.run_until_caught("cut")
     cluster.other.ip("link set wire down")
     cluster.trap.unlink()
-    finished(run)
+    assert json.loads(finished(run))["tables"]
     assert export(cluster.folder, "cut") == undisturbed
     cluster.other.ip("link set wire up")
     assert node.stdout.readline().strip() == cluster.address

@@ -57,3 +57,10 @@ class Machine(ExitStack):
                 if process.pid != self.holder.pid and os.readlink(f"/proc/{process.pid}/ns/net") == network:
                     found.append(process)
         return found
+
+    def command_lines(self):
+        lines = []
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                lines.append(" ".join(process.cmdline()))
+        return lines

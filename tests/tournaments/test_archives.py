@@ -114,6 +114,7 @@ def test_unpacked_files_can_be_run_and_keep_no_special_bits(tmp_path):
         ("BOT.TOML", "twice"),
         ("bot.py/inner", "both a file and a folder"),
         ("d/" * 32 + "file", "the limit is 32"),
+        (".git/" * 100 + "file", "far past the limits"),
         ("n" * 256, "too long"),
         ("red\033[31m", "control character"),
     ],
@@ -166,6 +167,17 @@ def test_a_tar_header_that_claims_a_huge_size_is_refused_unread(tmp_path, kind, 
     member = tarfile.TarInfo(".git/huge")
     member.type, member.size = kind, 2**32
     assert cause in refusal(gzip.compress(member.tobuf(tarfile.GNU_FORMAT)), tmp_path)
+
+
+def test_a_zip_of_too_many_entries_is_refused_unread(tmp_path):
+    record = ZIP[ZIP.rindex(b"PK\1\2") : ZIP.rindex(b"PK\5\6")]
+    assert "over 100,000 entries" in refusal(ZIP.replace(record, record * 100_000), tmp_path)
+
+
+@pytest.mark.parametrize("stage", ["entries", "archive"])
+def test_an_archive_that_is_slow_to_look_through_is_given_up(tmp_path, monkeypatch, stage):
+    monkeypatch.setattr(f"arena_tournaments.packages.{stage}.MAX_LISTING_SECONDS", -1)
+    assert "over -1 s" in refusal(tarred(FOX), tmp_path)
 
 
 def test_a_zip_that_understates_a_size_is_refused(tmp_path):

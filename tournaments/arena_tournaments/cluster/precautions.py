@@ -93,6 +93,7 @@ def _check_before_starting() -> None:
         (node.Node.start_head_processes, "self.start_api_server("),
         (services.get_node_ip_address, "if not ray_constants.ENABLE_RAY_CLUSTER"),
         (worker.init, "ray._private.utils.set_sigterm_handler("),
+        (worker.listen_error_messages, "print_to_stdstream("),
         (worker.connect, "job_config._py_driver_sys_path"),
     )
     for function, text in relied_on:
@@ -173,19 +174,20 @@ def _replace_ray_settings(environment: Mapping[str, str]) -> None:
 def driving(address: str, folder: Path) -> Iterator[None]:
     """Makes this process a driver of the cluster at `address`, through the node that lives in `folder`."""
     import ray
-    from ray._private import utils
-    from ray._raylet import AuthenticationTokenLoader
+    from ray._private import utils, worker
+    from ray._raylet import AuthenticationTokenLoader  # type: ignore[attr-defined]
     from ray.job_config import JobConfig
 
     class JobWithoutDriverPaths(JobConfig):
         def _serialize(self) -> Any:
             """A user's random.py in the current folder would hide the standard library's from the workers."""
             self._py_driver_sys_path = []
-            return super()._serialize()  # type: ignore[no-untyped-call]
+            return super()._serialize()
 
     AuthenticationTokenLoader.instance().reset_cache()
-    set_sigterm_handler = utils.set_sigterm_handler
     utils.set_sigterm_handler = lambda sigterm_handler: None
+    # Whatever log_to_driver says, Ray prints news of lost nodes and workers on standard output, among the results.
+    worker.print_to_stdstream = lambda data, ignore_prefix: None
     try:
         ray.init(
             address=address,
@@ -196,5 +198,4 @@ def driving(address: str, folder: Path) -> Iterator[None]:
         )
         yield
     finally:
-        utils.set_sigterm_handler = set_sigterm_handler
         ray.shutdown()

@@ -4,6 +4,7 @@ import io
 import shutil
 import stat
 import tempfile
+import time
 import zipfile
 from dataclasses import replace
 from pathlib import Path
@@ -13,7 +14,7 @@ from arena_engine.errors import ArenaError
 from arena_tournaments.inputs import quoted
 from arena_tournaments.packages.bot import NEEDS_BOT_FILE, BotPackage, from_folder, is_python_file, unreadable
 from arena_tournaments.packages.entries import CHUNK, DAMAGE, Entry, list_entries
-from arena_tournaments.packages.limits import MAX_DEPTH, MAX_FILES, MIB, check_sizes
+from arena_tournaments.packages.limits import MAX_DEPTH, MAX_FILES, MAX_LISTING_SECONDS, MIB, check_sizes
 from arena_tournaments.packages.selection import Selection, is_junk
 from arena_tournaments.packages.settings import is_bot_file, read_settings
 
@@ -92,7 +93,14 @@ def _select(entries: list[Entry], scratch: Path) -> list[Entry]:
         raise ArenaError("bot.toml is over the limit of 1 MiB.")
     selection = Selection(read_settings(_write(bot_files[0], scratch)))
     selection.notice(entry.parts for entry in entries)
-    return [entry for entry in entries if selection.keeps(entry.parts)]
+    deadline = time.thread_time() + MAX_LISTING_SECONDS
+    kept = []
+    for entry in entries:
+        if time.thread_time() > deadline:
+            raise ArenaError(f"`include` and `exclude` take over {MAX_LISTING_SECONDS} s to apply. Use fewer patterns.")
+        if selection.keeps(entry.parts):
+            kept.append(entry)
+    return kept
 
 
 def _check(entries: list[Entry]) -> None:

@@ -57,7 +57,9 @@ def materialise(digest: str, fetch: Callable[[], bytes]) -> BotPackage:
 
 def cached_copy(package: BotPackage) -> BotPackage:
     """The bot as a server would have it: its own files and no others."""
-    return replace(materialise(package.digest(), lambda: pack(package)), name=package.name)
+    entry = package.root.parent
+    is_cached = entry.parent == cache_folder() and DIGEST.fullmatch(entry.name)
+    return replace(materialise(entry.name if is_cached else package.digest(), lambda: pack(package)), name=package.name)
 
 
 def open_archive(archive: bytes, name: str) -> BotPackage:

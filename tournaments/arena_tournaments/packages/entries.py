@@ -17,7 +17,15 @@ from typing import IO, Final, cast
 
 from arena_engine.errors import ArenaError
 from arena_tournaments.inputs import quoted
-from arena_tournaments.packages.limits import MAX_ARCHIVE_BYTES, MAX_ENTRIES, MAX_INFLATED_BYTES, MIB
+from arena_tournaments.packages.limits import (
+    MAX_ARCHIVE_BYTES,
+    MAX_DEPTH,
+    MAX_ENTRIES,
+    MAX_INFLATED_BYTES,
+    MAX_LISTING_SECONDS,
+    MAX_PATH_BYTES,
+    MIB,
+)
 from arena_tournaments.packages.selection import Parts, split
 
 # What the standard library's readers raise for a damaged archive.
@@ -35,9 +43,7 @@ DAMAGE: Final = (
     RecursionError,
 )
 CHUNK: Final = 16 * 1024
-MAX_LISTING_SECONDS: Final = 10
 MAX_HEADER_BYTES: Final = 128 * MIB
-MAX_LISTED_NAME: Final = 4096
 ZIP_ENCRYPTED: Final = 0x1
 ZIP_UTF8: Final = 0x800
 
@@ -67,8 +73,8 @@ def _too_many() -> ArenaError:
 
 
 def _safe_parts(name: str) -> Parts:
-    if len(name) > MAX_LISTED_NAME:
-        raise ArenaError(f"the name {quoted(name)} is too long.")
+    if len(name) > 2 * MAX_PATH_BYTES or name.count("/") + name.count("\\") > 2 * MAX_DEPTH:
+        raise ArenaError(f"{quoted(name)} is far past the limits of {MAX_PATH_BYTES} bytes and {MAX_DEPTH} levels.")
     if re.match(r"[/\\]|[A-Za-z]:[/\\]", name):
         raise ArenaError(f"{quoted(name)} is an absolute path. Pack the bot from inside its folder.")
     if ".." in (parts := split(name)):

@@ -17,6 +17,8 @@ MAX_ARCHIVE_BYTES: Final = MAX_BYTES + 24 * MIB
 # These two also count what is left out, which still has to be read past.
 MAX_ENTRIES: Final = 100_000
 MAX_INFLATED_BYTES: Final = 512 * MIB
+# Processor time to list an archive, and again to choose among its files.
+MAX_LISTING_SECONDS: Final = 10
 
 LEAVE_OUT: Final = "Leave some out with `exclude` or `include` in bot.toml."
 

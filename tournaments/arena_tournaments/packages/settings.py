@@ -5,9 +5,9 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Final, Literal
 
-from arena_engine.games import find_game
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from arena_engine.games import find_game
 from arena_tournaments.inputs import read_toml
 
 BOT_FILE: Final = "bot.toml"
@@ -29,7 +29,6 @@ class BotSettings(BaseModel):
     protocol: Literal["grpc", "stdio"] = "grpc"
     include: tuple[Pattern, ...] = Field(default=(), max_length=50)
     exclude: tuple[Pattern, ...] = Field(default=(), max_length=50)
-    format: Literal[1] = 1
 
     @field_validator("run", mode="before")
     @classmethod
@@ -60,7 +59,8 @@ class BotSettings(BaseModel):
     @field_validator("name")
     @classmethod
     def _be_printable(cls, name: str | None) -> str | None:
-        if name is not None and not (name.isprintable() and name.strip() and "/" not in name):
+        joiner = "\u200d"  # invisible, but part of many emoji
+        if name is not None and not (name.replace(joiner, "").isprintable() and name.strip() and "/" not in name):
             raise ValueError("a name is printable text with no slash")
         return name and name.strip()
 
