@@ -23,7 +23,7 @@ import sys
 from mypyc.build import mypycify
 from setuptools import setup
 
-modules = mypycify({sources!r}, opt_level="2", debug_level="0", group_name="arena_engine.engine")
+modules = mypycify({sources!r}, opt_level="3", debug_level="0", group_name="arena_engine.engine")
 if sys.platform != "win32":
     for module in modules:
         module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden", "-ffp-contract=off"]
@@ -54,11 +54,11 @@ def compile_into(build: Path) -> None:
     sources = [str(path.relative_to(PACKAGE.parent)) for path in NATIVE["sources"]()]
     with tempfile.TemporaryDirectory() as folder:
         shutil.copytree(PACKAGE, Path(folder, PACKAGE.name), ignore=shutil.ignore_patterns("_compiled", "__pycache__"))
-        if NATIVE["build_folder"]() != build:
+        if NATIVE["build_folder"]().name != build.name:
             raise SystemExit("The engine's sources changed while they were being read. Build again.")
         done = run_setup(SETUP.format(sources=sources), folder)
         if done.returncode != 0:
-            raise SystemExit(f"{done.stdout}\nThe engine did not compile.")
+            raise SystemExit(f"{done.stdout}\nThe engine did not compile. ARENA_ENGINE=interpreted skips this step.")
         build.parent.mkdir(exist_ok=True)
         with tempfile.TemporaryDirectory(dir=build.parent) as staging:
             staged = Path(shutil.move(Path(folder, "out", PACKAGE.name), staging))
@@ -66,28 +66,39 @@ def compile_into(build: Path) -> None:
                 staged.rename(build)
 
 
-def build_engine() -> Path | None:
-    """The folder of an up-to-date build, or None where nothing can be compiled."""
-    build: Path = NATIVE["build_folder"]()
-    if not build.is_dir() and can_compile():
+def build_engine(build: Path) -> bool:
+    """Makes sure that there is a build in this folder, unless nothing can be compiled here."""
+    if not build.is_dir():
+        if not can_compile():
+            print("There is no C compiler, or no Python.h: the engine will run interpreted.", file=sys.stderr)
+            return False
         compile_into(build)
+    return True
+
+
+def build_in_checkout() -> bool:
+    built = build_engine(NATIVE["build_folder"]())
     for other in NATIVE["builds"]():
-        if other not in (build, NATIVE["build_folder"]()):
+        if other != NATIVE["build_folder"]():
             shutil.rmtree(other, ignore_errors=True)
-    if build.is_dir():
-        return build
-    print("There is no C compiler, or no Python.h: the engine will run interpreted, which is slower.", file=sys.stderr)
-    return None
+    return built
 
 
 class EngineHook(BuildHookInterface):  # type: ignore[type-arg]
     def initialize(self, version: str, build_data: dict[str, Any]) -> None:
-        build = build_engine()
-        if build and version != "editable":
-            build_data["force_include"][str(build)] = build.relative_to(PACKAGE.parent).as_posix()
+        if NATIVE["source_wanted"]():
+            return
+        if version == "editable":
+            build_in_checkout()
+            return
+        # A wheel takes the checkout's build if that is up to date, but leaves nothing behind there.
+        home: Path = NATIVE["build_folder"]()
+        self.scratch = tempfile.TemporaryDirectory()
+        build = home if home.is_dir() else Path(self.scratch.name, home.name)
+        if build_engine(build):
+            build_data["force_include"][str(build)] = home.relative_to(PACKAGE.parent).as_posix()
             build_data.update(pure_python=False, infer_tag=True)
 
 
-if __name__ == "__main__":
-    if built := build_engine():
-        print(f"The compiled engine is in {built}")
+if __name__ == "__main__" and build_in_checkout():
+    print(f"The compiled engine is in {NATIVE['build_folder']()}")

@@ -3,7 +3,8 @@
 # The choice between compiled modules and their sources has to come before any of them is imported.
 # ruff: noqa: E402
 
-from typing import Any, Final
+from operator import index
+from typing import Any, Final, SupportsIndex
 
 from arena_engine import native
 
@@ -17,6 +18,6 @@ from arena_engine.state import State, View, playout
 __all__ = ["COMPILED", "ArenaError", "Game", "IllegalMove", "Setup", "State", "View", "new_game", "playout"]
 
 
-def new_game(game: str, players: int = 4, seed: int = 0, **options: Any) -> State:
+def new_game(game: str, players: int = 4, seed: SupportsIndex = 0, **options: Any) -> State:
     """Deals a game. To deal many, check the options once with `find_game(game).setup(...)` and call its `new_game`."""
-    return find_game(game).setup(players, options).new_game(seed)
+    return find_game(game).setup(players, options).new_game(index(seed))

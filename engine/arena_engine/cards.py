@@ -4,12 +4,15 @@ No function here changes a vector that it is given. The games never change a han
 its hands with its clones, and often with its legal moves.
 """
 
-from typing import Final
+from typing import Any, Final
 
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
 NO_CARDS: Final = vec[i64]()
+# Lists of cards, moves and history entries point at these objects, which is faster than making new ones.
+READY_MADE: Final = 6000
+_NUMBERS: Final[list[Any]] = list(range(READY_MADE))
 
 
 def zeros(size: i64) -> vec[i64]:
@@ -18,7 +21,7 @@ def zeros(size: i64) -> vec[i64]:
 
 def empty_hands(players: i64) -> vec[vec[i64]]:
     hands = vec[vec[i64]](capacity=players)
-    for _ in range(players):
+    for _seat in range(players):
         hands = append(hands, NO_CARDS)
     return hands
 
@@ -109,8 +112,17 @@ def sizes(hands: vec[vec[i64]]) -> list[int]:
     return [len(hand) for hand in hands]
 
 
+def as_list(numbers: vec[i64]) -> list[int]:
+    listed: list[Any] = [_NUMBERS[number] if 0 <= number < READY_MADE else _boxed(number) for number in numbers]
+    return listed
+
+
+def _boxed(number: int) -> Any:
+    return number
+
+
 def as_lists(hands: vec[vec[i64]]) -> list[list[int]]:
-    return [list(hand) for hand in hands]
+    return [as_list(hand) for hand in hands]
 
 
 def from_list(cards: list[int]) -> vec[i64]:

@@ -24,6 +24,7 @@ class Shuffler:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Guess:
     """Hands out a view's unseen cards at random."""
 
@@ -40,7 +41,7 @@ class Guess:
         return cards[top]
 
     def take(self, count: i64) -> vec[i64]:
-        for _ in range(count):
+        for _card in range(count):
             self.card()
         return self.cards[self.taken - count : self.taken]
 

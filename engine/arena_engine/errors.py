@@ -1,5 +1,6 @@
 """The error for a user's mistake, and the wording of "that is not one of the choices"."""
 
+import json
 from collections.abc import Iterable
 from difflib import get_close_matches
 
@@ -10,6 +11,15 @@ class ArenaError(ValueError):
 
 class IllegalMove(ArenaError):
     """A move that the rules do not allow now. The state is unchanged."""
+
+
+def quoted(value: object, longest: int = 60) -> str:
+    """A user's value as it is shown in a message: short, on one line, and with no control characters."""
+    text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False, skipkeys=True)
+    if len(text) > longest:
+        text = text[: longest - 3] + "..."
+    text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
+    return f'"{text}"' if isinstance(value, str) else text
 
 
 def suggest(value: str, choices: Iterable[str]) -> str:

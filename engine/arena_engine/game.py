@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from arena_engine.chance import Shuffler
-from arena_engine.errors import ArenaError, suggest
-from arena_engine.notation import MoveParts, Notation, quoted
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_engine.notation import MoveParts, Notation
 from arena_engine.options import Option
 from arena_engine.state import State, View
 

@@ -16,7 +16,7 @@ PACKAGE: Final = Path(__file__).parent
 BUILDS: Final = PACKAGE / "_compiled"
 INTERPRETER: Final = EXTENSION_SUFFIXES[0].strip(".").rpartition(".")[0]
 # These do little while a game is played, and callers introspect their classes.
-NEVER_COMPILED: Final = {"__init__", "errors", "fields", "game", "native", "notation", "options", "pages", "records"}
+NEVER_COMPILED: Final = {"__init__", "errors", "fields", "game", "native", "notation", "options", "records"}
 
 
 def sources() -> list[Path]:
@@ -52,9 +52,13 @@ class BuildFinder:
         return spec_from_file_location(name, library) if library.exists() else None
 
 
+def source_wanted() -> bool:
+    return os.environ.get("ARENA_ENGINE", "").strip().lower() == "interpreted"
+
+
 def use_build() -> bool:
     """Makes imports take the compiled modules, if there is a build of these very sources, and says whether so."""
-    if os.environ.get("ARENA_ENGINE", "").strip().lower() == "interpreted":
+    if source_wanted():
         return False
     build = build_folder()
     if build.is_dir():

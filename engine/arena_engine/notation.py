@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
 from typing import Any
 
-from arena_engine.errors import ArenaError, suggest
+from arena_engine.errors import ArenaError, quoted, suggest
 
 # A move taken apart: "kind", its first word, and whichever it has of "card" (a code), "value", "seat" and "position".
 MoveParts = dict[str, Any]
@@ -82,10 +82,3 @@ class Notation:
 
 def _tidy(text: str) -> str:
     return " ".join(text.lower().split())
-
-
-def quoted(value: object) -> str:
-    """A user's value for a message: short, on one line, and with no control characters."""
-    text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(value)[:41])
-    text = text if len(text) <= 40 else f"{text[:37]}..."
-    return f'"{text}"' if isinstance(value, str) else text

@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any, Final
 
-from arena_engine.errors import ArenaError
-from arena_engine.notation import Notation, quoted
+from arena_engine.errors import ArenaError, quoted
+from arena_engine.notation import Notation
 
 SWITCH_WORDS: Final = {"true": True, "yes": True, "on": True, "1": True}
 SWITCH_WORDS.update({"false": False, "no": False, "off": False, "0": False})

@@ -9,10 +9,9 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from arena_engine.chance import Shuffler
-from arena_engine.errors import ArenaError, suggest
+from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.game import Game, Setup
 from arena_engine.games import find_game
-from arena_engine.notation import quoted
 from arena_engine.state import State
 
 FORMAT: Final = 1

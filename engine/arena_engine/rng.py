@@ -3,7 +3,7 @@
 from typing import Final, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i64, mypyc_attr
 
 from arena_engine.errors import ArenaError
 
@@ -18,6 +18,7 @@ def _rotate(word: i64, bits: i64) -> i64:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Rng:
     """Blackman and Vigna's xoshiro128**. Each `stream` (below 2**32) of a seed is a sequence of its own."""
 
@@ -42,7 +43,7 @@ class Rng:
         self.c ^= c
         self.d ^= d
         a, b, c, d = self.a, self.b, self.c, self.d
-        for _ in range(MIXING_ROUNDS):
+        for _round in range(MIXING_ROUNDS):
             a = (a + b + stream) & WORD
             d = _rotate(d ^ a, 16)
             c = (c + d) & WORD
@@ -79,7 +80,7 @@ class Rng:
     def shuffled(self, cards: vec[i64]) -> vec[i64]:
         """A copy of `cards` in random order."""
         cards = cards[:]
-        for last in range(len(cards) - 1, 0, -1):
-            other = self.below(i64(last) + 1)
+        for last in range(i64(len(cards)) - 1, 0, -1):
+            other = self.below(last + 1)
             cards[last], cards[other] = cards[other], cards[last]
         return cards

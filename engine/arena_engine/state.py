@@ -7,7 +7,7 @@ from typing import Any, Final, SupportsIndex
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr
 
-from arena_engine.cards import NO_CARDS, from_list, zeros
+from arena_engine.cards import NO_CARDS, as_list, as_lists, from_list, zeros
 from arena_engine.chance import Shuffler
 from arena_engine.errors import ArenaError, IllegalMove
 from arena_engine.fields import describe_fields, field_names, values_in_order
@@ -19,6 +19,11 @@ NOBODY: Final = -1
 # An entry of a history is `seat * BY_SEAT + what it did`.
 BY_SEAT: Final = 1000
 NO_SHUFFLES: Final = vec[vec[i64]]()
+
+
+def _as_int(number: SupportsIndex) -> int:
+    """Compiled code would otherwise refuse numpy's integers."""
+    return number if isinstance(number, int) else index(number)
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -97,25 +102,26 @@ class State:
         return self.to_move == NOBODY
 
     def legal_moves(self) -> list[int]:
-        return list(self.legal)
+        return as_list(self.legal)
 
     def apply(self, move: SupportsIndex) -> None:
         """Makes a move. An illegal one raises `IllegalMove` and changes nothing."""
-        number = move if isinstance(move, int) else index(move)
+        number = _as_int(move)
         if not 0 <= number <= 0xFFFFFF or i64(number) not in self.legal:
             raise IllegalMove(self._why_illegal(number))
         self.play(number)
 
-    def view(self, seat: int) -> View:
-        if not 0 <= seat < int(self.players):
-            raise ArenaError(f"There is no seat {seat}: the seats are 0 to {self.players - 1}.")
-        view = self.show(seat)
-        view.seat = seat
+    def view(self, seat: SupportsIndex) -> View:
+        number = _as_int(seat)
+        if not 0 <= number < int(self.players):
+            raise ArenaError(f"There is no seat {number}: the seats are 0 to {self.players - 1}.")
+        view = self.show(number)
+        view.seat = number
         view.players = self.players
         view.to_move = self.to_move
         view.round = self.round
-        view.scores = list(self.points)
-        view.history = list(self.history)
+        view.scores = as_list(self.points)
+        view.history = as_list(self.history)
         return view
 
     def scores(self) -> list[int]:
@@ -136,7 +142,7 @@ class State:
 
     def shuffles(self) -> list[list[int]]:
         """The card codes of every shuffle used so far, top card first."""
-        return [list(cards) for cards in self.shuffled]
+        return as_lists(self.shuffled)
 
     def narrate(self, move: SupportsIndex, viewer: int | None = None, names: Sequence[str] = ()) -> list[str]:
         """Sentences for `move` and all it would cause, without making it. A `viewer` is told only what it may know."""
@@ -269,4 +275,4 @@ def playout(state: State, seed: int) -> list[int]:
         move = state.legal[rng.below(len(state.legal))]
         moves = append(moves, move)
         state.play(move)
-    return list(moves)
+    return as_list(moves)

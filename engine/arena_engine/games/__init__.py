@@ -1,9 +1,8 @@
 """The games, a module each, and finding one by name."""
 
-from arena_engine.errors import ArenaError, suggest
+from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.game import Game
 from arena_engine.games import dealt, null_and_void, take_that, thirteen, tightrope
-from arena_engine.notation import quoted
 
 __all__ = ["GAMES", "Game", "find_game"]
 

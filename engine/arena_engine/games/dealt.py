@@ -6,6 +6,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from arena_engine.cards import (
+    as_list,
     as_lists,
     cut_out,
     empty_hands,
@@ -314,10 +315,12 @@ class Dealt(State):
         for hand in self.hands:
             remaining += i64(len(hand) > 0)
         if remaining == 0:
-            self.end_round(vec[i64]([seat for seat in range(self.players) if self.in_round[seat] and seat != winner]))
+            self.end_round(
+                vec[i64]([seat for seat in range(self.players) if self.in_round[seat] == 1 and seat != winner])
+            )
             return
         for seat in range(self.players):
-            if self.in_round[seat] and len(self.hands[seat]) == 0:
+            if self.in_round[seat] == 1 and len(self.hands[seat]) == 0:
                 self.in_round[seat] = 0
                 if self.story:
                     self.story.tell(seat, "is out of cards and safe")
@@ -350,20 +353,20 @@ class Dealt(State):
 
     def show(self, seat: i64) -> View:
         view = DealtView()
-        view.hand = list(self.hands[seat])
+        view.hand = as_list(self.hands[seat])
         view.hand_sizes = sizes(self.hands)
         view.reserves = as_lists(self.reserves)
         view.known = as_lists(self.known)
-        view.tokens = list(self.tokens)
-        view.in_round = list(self.in_round)
+        view.tokens = as_list(self.tokens)
+        view.in_round = as_list(self.in_round)
         view.leader = self.leader
-        view.combinations = list(self.combinations)
+        view.combinations = as_list(self.combinations)
         view.to_beat = self.to_beat
         view.to_draw = self.to_draw
         view.inserting = self.inserting
         view.drawn = self.drawn if seat == self.to_move else NO_CARD
         view.pile_size = len(self.pile)
-        view.played = list(self.played)
+        view.played = as_list(self.played)
         unseen = COPIES[:]
         for card in self.played:
             unseen[card] -= 1
@@ -374,7 +377,7 @@ class Dealt(State):
                 unseen[card] -= 1
         if view.drawn != NO_CARD:
             unseen[self.drawn] -= 1
-        view.unseen = list(spread(unseen))
+        view.unseen = as_list(spread(unseen))
         return view
 
     def secrets(self) -> dict[str, Any]:

@@ -47,6 +47,9 @@ POSITIONS: Final = 17
 ANY_VALUE: Final = (1 << VALUES) - 1
 # For each card, the values it can stand for, a bit each.
 STANDS_FOR: Final = vec[i64]([0] + [1 << bit for bit in range(VALUES)] + [ANY_VALUE, 0, 0])
+# No two of the 60 bits leave the same remainder when divided by 67, which makes this a quick way to number them.
+_BITS: Final = {(1 << action) % 67: action for action in range(STOP_ACTION)}
+ACTION_OF_BIT: Final = vec[i64]([_BITS.get(remainder, 0) for remainder in range(67)])
 
 
 def _tops_of_runs(a: i64, b: i64) -> i64:
@@ -62,7 +65,7 @@ def combinations(a: i64, b: i64, c: i64) -> i64:
 
 def plays(hand: vec[i64], to_beat: i64) -> vec[i64]:
     """The moves that play cards from `hand`: combinations above the deed `to_beat` (0 for none), `stop` and `draw`."""
-    beaten: i64 = 0 if to_beat == 0 else (to_beat // BY_KIND - 1) * VALUES + to_beat % BY_KIND
+    beaten = i64(0) if to_beat == 0 else (to_beat // BY_KIND - 1) * VALUES + to_beat % BY_KIND
     moves = vec[i64](capacity=40)
     size = len(hand)
     for position in range(size):
@@ -70,12 +73,12 @@ def plays(hand: vec[i64], to_beat: i64) -> vec[i64]:
         if card >= STOP_CARD:
             moves = append(moves, (STOP_ACTION + card - STOP_CARD) * POSITIONS + position)
             continue
-        second: i64 = STANDS_FOR[hand[position + 1]] if position + 1 < size else 0
-        third: i64 = STANDS_FOR[hand[position + 2]] if position + 2 < size else 0
+        second = STANDS_FOR[hand[position + 1]] if position + 1 < size else i64(0)
+        third = STANDS_FOR[hand[position + 2]] if position + 2 < size else i64(0)
         actions = combinations(STANDS_FOR[card], second, third) >> beaten << beaten
         while actions != 0:
             weakest = actions & -actions
-            moves = append(moves, (i64(int(weakest).bit_length()) - 1) * POSITIONS + position)
+            moves = append(moves, ACTION_OF_BIT[weakest % 67] * POSITIONS + position)
             actions ^= weakest
     return moves
 

@@ -7,6 +7,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from arena_engine.cards import (
+    as_list,
     as_lists,
     empty_hands,
     from_list,
@@ -245,14 +246,14 @@ class NullAndVoid(State):
         view = NullAndVoidView()
         view.teams = self.teams
         view.target = self.target
-        view.hand = list(self.hands[seat])
+        view.hand = as_list(self.hands[seat])
         view.hand_sizes = sizes(self.hands)
         view.placing = self.placing
-        view.placed = list(self.placed[seat])
+        view.placed = as_list(self.placed[seat])
         view.opener = self.opener
         view.leader = self.leader
-        view.trick = list(self.trick)
-        view.tops = list(self.tops)
+        view.trick = as_list(self.trick)
+        view.tops = as_list(self.tops)
         unseen = COPIES[:]
         for card in self.hands[seat]:
             unseen[card] -= 1
@@ -260,7 +261,7 @@ class NullAndVoid(State):
             unseen[card] -= 1
         for entry in self.history:
             unseen[entry % BY_SEAT % PLACE] -= 1
-        view.unseen = list(spread(unseen))
+        view.unseen = as_list(spread(unseen))
         return view
 
     def secrets(self) -> dict[str, Any]:
@@ -273,7 +274,7 @@ class NullAndVoid(State):
         twin.target = self.target
         twin.hands = self.hands[:]
         twin.placing = self.placing
-        twin.placed = self.placed[:] if self.placing else self.placed
+        twin.placed = self.placed[:]
         twin.opener = self.opener
         twin.leader = self.leader
         twin.trick = self.trick[:]

@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from arena_engine.cards import (
     NO_CARDS,
+    as_list,
     as_lists,
     empty_hands,
     from_list,
@@ -207,9 +208,9 @@ class TakeThat(State):
         view = TakeThatView()
         view.expert = self.expert
         view.rounds = self.rounds
-        view.hand = list(self.hands[seat])
+        view.hand = as_list(self.hands[seat])
         view.hand_sizes = sizes(self.hands)
-        view.row = list(self.row)
+        view.row = as_list(self.row)
         view.pile_size = self.pile_size()
         view.penalty_counts = sizes(self.penalties)
         unseen = COPIES[:]
@@ -217,7 +218,7 @@ class TakeThat(State):
             unseen[card] = 0
         for entry in self.history:
             unseen[entry % BY_SEAT % TWIST] = 0
-        view.unseen = list(spread(unseen))
+        view.unseen = as_list(spread(unseen))
         return view
 
     def secrets(self) -> dict[str, Any]:

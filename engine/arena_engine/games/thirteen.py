@@ -7,6 +7,7 @@ from mypy_extensions import i64
 
 from arena_engine.cards import (
     NO_CARDS,
+    as_list,
     as_lists,
     empty_hands,
     from_list,
@@ -220,7 +221,7 @@ class Thirteen(State):
     def take_packet(self, dealer: i64) -> None:
         self.dealer = dealer
         self.served = zeros(self.players)
-        old_cards: i64 = 0 if self.last_round else len(self.pile)
+        old_cards = i64(0 if self.last_round else len(self.pile))
         packet = zeros(self.players)
         for taken in range(self.players):
             if len(self.pile) == 0:
@@ -229,7 +230,7 @@ class Thirteen(State):
                 return
             packet[self.players - 1 - taken] = self.take_from_pile()
         self.packet = packet
-        self.from_old_pile = old_cards if self.last_round else 0
+        self.from_old_pile = old_cards if self.last_round else i64(0)
         self.turn_up_card()
 
     def turn_up_card(self) -> None:
@@ -335,22 +336,22 @@ class Thirteen(State):
         view.dealer = self.dealer
         view.card = self.card
         view.offered = self.offered
-        view.served = list(self.served)
+        view.served = as_list(self.served)
         view.rows = as_lists(self.rows)
         view.totals = [total(row) for row in self.rows]
         view.limits = [limit(row) for row in self.rows]
-        view.banked_values = list(self.banked_values)
+        view.banked_values = as_list(self.banked_values)
         view.packet_size = len(self.packet)
         view.pile_size = len(self.pile)
         view.last_round = self.last_round
-        view.discard = list(self.discard)
+        view.discard = as_list(self.discard)
         # Anyone who counts cards knows which are face down, and which of those were the old pile's last.
         from_new_pile = len(self.packet) - self.from_old_pile
-        view.next_cards = list(in_order(self.packet[from_new_pile:]))
+        view.next_cards = as_list(in_order(self.packet[from_new_pile:]))
         unseen = tally(self.pile, CARD_CODES)
         for i in range(from_new_pile):
             unseen[self.packet[i]] += 1
-        view.unseen = list(spread(unseen))
+        view.unseen = as_list(spread(unseen))
         return view
 
     def clone(self) -> State:

@@ -5,7 +5,7 @@ from typing import Any, Final, final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
-from arena_engine.cards import as_lists, from_list, sizes, sorted_hands, spread, without, zeros
+from arena_engine.cards import as_list, as_lists, from_list, sizes, sorted_hands, spread, without, zeros
 from arena_engine.chance import Guess, Shuffler
 from arena_engine.game import Game
 from arena_engine.notation import MoveParts, Notation
@@ -224,17 +224,17 @@ class Tightrope(State):
         view = TightropeView()
         view.tactical = self.tactical
         view.simultaneous = self.simultaneous
-        view.hand = list(self.hands[seat])
+        view.hand = as_list(self.hands[seat])
         view.hand_sizes = sizes(self.hands)
         view.leader = self.leader
         trick = self.trick_seen_by(seat)
-        view.trick = list(trick)
+        view.trick = as_list(trick)
         view.stake = self.stake
         view.blue_paid = self.blue_paid
         view.red_paid = self.red_paid
-        view.score_cards = list(self.score_cards[: self.turned])
-        view.sticks = list(self.sticks)
-        view.round_scores = list(self.round_scores)
+        view.score_cards = as_list(self.score_cards[: self.turned])
+        view.sticks = as_list(self.sticks)
+        view.round_scores = as_list(self.round_scores)
         unseen = vec[i64]([1] * (len(self.deck()) + 1))
         unseen[FACE_DOWN] = 0
         for card in self.hands[seat]:
@@ -243,7 +243,7 @@ class Tightrope(State):
             unseen[card] = 0
         for entry in self.history:
             unseen[entry % BY_SEAT] = 0
-        view.unseen = list(spread(unseen))
+        view.unseen = as_list(spread(unseen))
         return view
 
     def trick_seen_by(self, seat: i64) -> vec[i64]:

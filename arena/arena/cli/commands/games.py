@@ -12,8 +12,8 @@ def games(
     game: Annotated[str | None, typer.Argument(metavar="[GAME]", help="An id or a published title.")] = None,
 ) -> None:
     """List the games, or show one game's rules and options."""
+    from arena.rulebook import page
     from arena_engine.games import find_game
-    from arena_engine.pages import page
 
     if game is None:
         _list_games()
