@@ -1,0 +1,44 @@
+"""The programs at a person's table. They run as they do in a tournament, and what they print is not shown."""
+
+import asyncio
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+
+from arena_tournaments.blocks import TimeLimits
+from arena_tournaments.entrants import Entrant
+from arena_tournaments.faults import Reply
+from arena_tournaments.linux.procfs import Census
+from arena_tournaments.packages import load_bot
+from arena_tournaments.referee.health import Health
+from arena_tournaments.referee.output import Output
+from arena_tournaments.referee.players import LocalPlayer
+from arena_tournaments.referee.process import BotProcess, Program
+from arena_tournaments.referee.service import PlayService
+
+
+@contextmanager
+def programs_at(seats: Mapping[int, Entrant], game: str) -> Iterator[Callable[[int, bytes], Reply]]:
+    """Gives a function that asks a seat's program one turn. Each starts when it is first asked."""
+    limits, census = TimeLimits(), Census()
+
+    async def open_service() -> PlayService:
+        service = PlayService()
+        await service.start()
+        return service
+
+    def player(bot: Entrant) -> LocalPlayer:
+        program = Program(load_bot(bot.source), None, limits, Output())
+        return LocalPlayer(partial(BotProcess, program, service, census), limits, Health())
+
+    # The loop runs only while a program is being asked, which leaves the terminal and Ctrl-C to the person.
+    with asyncio.Runner() as runner:
+        service = runner.run(open_service())
+        players: dict[int, LocalPlayer] = {}
+        try:
+            players.update((seat, player(bot)) for seat, bot in seats.items())
+            yield lambda seat, turn: runner.run(players[seat].ask(game, [turn], b""))[0]
+        finally:
+            for each in players.values():
+                runner.run(each.stop())
+            runner.run(service.stop())
