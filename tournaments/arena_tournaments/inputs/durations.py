@@ -3,8 +3,7 @@
 import re
 from typing import Final
 
-from arena_engine.errors import ArenaError
-from arena_tournaments.inputs.text import quoted
+from arena_engine.errors import ArenaError, quoted
 
 LONGEST: Final = 365 * 24 * 3600.0
 

@@ -8,9 +8,9 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, Final
 
-from arena_engine.errors import ArenaError
+from arena_engine.errors import ArenaError, quoted
 from arena_engine.records import Replay, replay
-from arena_tournaments.inputs.text import MIB, _declared_encoding, decode_text, quoted
+from arena_tournaments.inputs.text import MIB, declared_encoding, decode_text
 
 MAX_LINE: Final = 4 * MIB
 MAX_SPREAD_FILE: Final = 16 * MIB
@@ -46,7 +46,7 @@ def _records(path: Path | str) -> Iterator[tuple[int, Any]]:
 def _lines(path: Path | str) -> Iterator[str]:
     try:
         with open(path, "rb") as file:
-            encoding = _declared_encoding(file.peek(4096))
+            encoding = declared_encoding(file.peek(4096))
             # Latin-1 hands the bytes on unchanged, for `decode_text` to tell UTF-8 from Windows-1252.
             with io.TextIOWrapper(file, encoding or "latin-1") as reader:
                 for number, line in enumerate(iter(lambda: reader.readline(MAX_LINE + 1), ""), 1):
@@ -121,4 +121,10 @@ def _no_key_twice(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     return fields
 
 
-_DECODER: Final = json.JSONDecoder(object_pairs_hook=_no_key_twice)
+def _whole_if_it_is(text: str) -> float:
+    """Data tools write 1 as 1.0."""
+    number = float(text)
+    return int(number) if number.is_integer() else number
+
+
+_DECODER: Final = json.JSONDecoder(object_pairs_hook=_no_key_twice, parse_float=_whole_if_it_is)

@@ -9,10 +9,10 @@ from typing import Final
 
 import numpy as np
 
-from arena_engine.errors import ArenaError
+from arena_engine.errors import ArenaError, quoted
 from arena_engine.games import Game, find_game
 from arena_tournaments.inputs.sheet import read_columns
-from arena_tournaments.inputs.text import MIB, quoted, read_text
+from arena_tournaments.inputs.text import MIB, read_text
 from arena_tournaments.ratings.results import Ints, Results
 
 MAX_BYTES: Final = 128 * MIB

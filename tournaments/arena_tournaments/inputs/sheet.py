@@ -7,8 +7,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Final
 
-from arena_engine.errors import ArenaError
-from arena_tournaments.inputs.text import quoted
+from arena_engine.errors import ArenaError, quoted
 
 DELIMITERS: Final = ",;\t|"
 MAX_LINES_ABOVE_HEADER: Final = 100

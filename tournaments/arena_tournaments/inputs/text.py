@@ -1,7 +1,6 @@
 """Bytes to text, whichever editor or spreadsheet saved them."""
 
 import codecs
-import json
 from pathlib import Path
 from typing import Final
 
@@ -52,7 +51,7 @@ def decode_text(content: bytes | bytearray, source: str) -> str:
     for start, kind in _NOT_TEXT:
         if content.startswith(start):
             raise ArenaError(f"{source}: this is {kind}. Save it as plain text.")
-    declared = _declared_encoding(content)
+    declared = declared_encoding(content)
     for encoding in [declared] if declared else ["utf-8", "cp1252"]:
         try:
             text = content.decode(encoding)
@@ -64,16 +63,7 @@ def decode_text(content: bytes | bytearray, source: str) -> str:
     raise ArenaError(f"{source}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
 
 
-def quoted(value: object, longest: int = 60) -> str:
-    """A user's value as it is shown in a message: short, on one line, and with no control characters."""
-    text = value if isinstance(value, str) else json.dumps(value, default=str, ensure_ascii=False)
-    if len(text) > longest:
-        text = text[: longest - 3] + "..."
-    text = "".join(char if char.isprintable() else ascii(char)[1:-1] for char in text)
-    return f'"{text}"' if isinstance(value, str) else text
-
-
-def _declared_encoding(content: bytes | bytearray) -> str | None:
+def declared_encoding(content: bytes | bytearray) -> str | None:
     """The encoding that a mark gives away, or else the zero bytes that UTF-16 puts beside every ASCII character."""
     for mark, encoding in _MARKS:
         if content.startswith(mark):

@@ -8,8 +8,8 @@ from typing import Any, Final, TypeVar, get_args, get_origin
 
 from pydantic import AliasChoices, BaseModel, ValidationError
 
-from arena_engine.errors import ArenaError, suggest
-from arena_tournaments.inputs.text import KIB, quoted, read_text
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_tournaments.inputs.text import KIB, read_text
 
 FORMAT: Final = 1
 MAX_BYTES: Final = 256 * KIB

@@ -6,10 +6,9 @@ from typing import Annotated, Any, Final
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field, ValidationError
 
-from arena_engine.errors import ArenaError
+from arena_engine.errors import ArenaError, quoted
 from arena_engine.games import find_game
 from arena_tournaments.inputs.durations import parse_duration
-from arena_tournaments.inputs.text import quoted
 from arena_tournaments.inputs.toml import read_toml
 
 LADDER: Final = "ladder"

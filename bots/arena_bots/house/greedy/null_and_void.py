@@ -3,6 +3,10 @@
 from arena_engine.games.null_and_void import COLOURS, PLACE, VALUES, NullAndVoidView
 from arena_engine.rng import Rng
 
+MIDDLE = 5.5
+LATER_CARD = -3.0  # What each card still to come will do to the trick's winner: the others play to spoil.
+KEEPING = 0.15  # High cards win tricks and low ones spoil them: the worth of each step from the middle, per card held.
+
 
 def choose(view: NullAndVoidView, legal: list[int], rng: Rng) -> int:
     if view.placing:
@@ -16,7 +20,7 @@ def choose(view: NullAndVoidView, legal: list[int], rng: Rng) -> int:
     def worth(card: int) -> float:
         if card % VALUES > to_beat:
             holds = ((card % VALUES + 1) / VALUES) ** to_come
-            return holds * _gain(view, view.seat, [card, *view.trick])
+            return holds * (_gain(view, view.seat, [card, *view.trick]) + LATER_CARD * to_come)
         best = values.index(to_beat)
         winner = (view.leader + best) % view.players
         gain = _gain(view, winner, [*view.trick[best:], card, *view.trick[:best]])
@@ -24,7 +28,7 @@ def choose(view: NullAndVoidView, legal: list[int], rng: Rng) -> int:
             return gain if winner % 2 == view.seat % 2 else -gain
         return -gain / (view.players - 1)
 
-    return max(legal, key=worth)
+    return max(legal, key=lambda card: worth(card) - KEEPING * len(legal) * abs(card % VALUES - MIDDLE))
 
 
 def _gain(view: NullAndVoidView, seat: int, cards: list[int]) -> int:

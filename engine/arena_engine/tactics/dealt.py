@@ -1,0 +1,165 @@
+"""Dealt: leave a hand that takes few turns to play, and keep something strong for when the reserve is gone."""
+
+from typing import Final, cast, final
+
+from librt.vecs import vec
+from mypy_extensions import i64
+
+from arena_engine.games.dealt import Dealt
+from arena_engine.games.dealt_moves import (
+    BY_KIND,
+    CARD_CODES,
+    CARDS_PLAYED,
+    DEEDS,
+    DRAW,
+    DRAW_CARD,
+    INSERT,
+    JOKER,
+    POSITIONS,
+    STANDS_FOR,
+    STOP,
+    STOP_CARD,
+    TAKE,
+    VALUES,
+    combinations,
+)
+from arena_engine.state import NOBODY, State
+from arena_engine.tactics.base import Tactics, power
+
+# A hand's burden is about the number of turns that it takes to play. A stronger combination is less of one.
+KIND_RELIEF: Final = 0.11  # For each step of its kind.
+VALUE_RELIEF: Final = 0.0089
+JOKER_BURDEN: Final = 0.35
+STOP_BURDEN: Final = 0.081
+DRAW_BURDEN: Final = 0.12
+PRESSURE: Final = 0.0078  # The worth of each step of a kind played, for each seat that has yet to beat it.
+PRESSURE_NO_RESERVE: Final = 0.3  # The same, for a seat that has no reserve.
+DRAWING: Final = 0.23  # The cost of a combination, for each `draw` in the trick.
+DRAW_LED: Final = 0.32  # The cost of `draw` when nothing is on the table to win the trick.
+RESERVE_SPENT: Final = 0.99
+LAST_RESERVE_SPENT: Final = 0.23
+GOING_OUT: Final = 10.0
+TOKEN_SAFETY: Final = 0.3  # Each token multiplies the odds of being the game's loser by this.
+TRUST: Final = 0.5
+
+EDGE: Final = 0
+IMPOSSIBLE: Final = 100.0
+
+
+def _best_deed(first: i64, second: i64, third: i64) -> i64:
+    """The strongest combination of all these cards, or 0. Without a `third`, of the first two."""
+    actions = combinations(STANDS_FOR[first], STANDS_FOR[second], STANDS_FOR[third])
+    weakest: i64 = VALUES if third == EDGE else 3 * VALUES
+    return DEEDS[int(actions).bit_length() - 1] if actions >> weakest else 0
+
+
+BEST_DEEDS: Final = vec[i64](
+    [_best_deed(a, b, c) for a in range(CARD_CODES) for b in range(CARD_CODES) for c in range(CARD_CODES)]
+)
+
+
+def _burden_of_one(card: i64) -> float:
+    if card == STOP_CARD:
+        return STOP_BURDEN
+    if card == DRAW_CARD:
+        return DRAW_BURDEN
+    return JOKER_BURDEN if card == JOKER else 1 - VALUE_RELIEF * float(card)
+
+
+def _burden_of(first: i64, second: i64, third: i64) -> float:
+    deed = BEST_DEEDS[(first * CARD_CODES + second) * CARD_CODES + third]
+    if deed == 0:
+        return IMPOSSIBLE
+    return 1 - KIND_RELIEF * float(deed // BY_KIND - 1) - VALUE_RELIEF * float(deed % BY_KIND)
+
+
+@final
+class DealtTactics(Tactics):
+    """Positions here count from 2, because `cards` has two edges at each end, which spare checks on the bounds."""
+
+    def __init__(self) -> None:
+        self.cards = vec[i64]([EDGE] * (POSITIONS + 5))
+        self.before = vec[float]([0.0] * (POSITIONS + 5))  # The least burden of the cards before each position.
+        self.after = vec[float]([0.0] * (POSITIONS + 5))  # Of those from it on.
+
+    def look_at(self, state: State) -> None:
+        game = self.game = cast(Dealt, state)
+        hand = game.hands[game.to_move]
+        cards, before, after = self.cards, self.before, self.after
+        end: i64 = len(hand) + 2
+        self.size: i64 = len(hand)
+        for i in range(len(hand)):
+            cards[i + 2] = hand[i]
+        cards[end] = cards[end + 1] = EDGE
+        after[end] = after[end + 1] = after[end + 2] = 0.0
+        for i in range(2, end):
+            least = before[i] + _burden_of_one(cards[i])
+            least = min(least, before[i - 1] + _burden_of(cards[i], cards[i - 1], EDGE))
+            before[i + 1] = min(least, before[i - 2] + _burden_of(cards[i], cards[i - 1], cards[i - 2]))
+        for i in range(end - 1, 1, -1):
+            least = after[i + 1] + _burden_of_one(cards[i])
+            least = min(least, after[i + 2] + _burden_of(cards[i], cards[i + 1], EDGE))
+            after[i] = min(least, after[i + 3] + _burden_of(cards[i], cards[i + 1], cards[i + 2]))
+        self.pressure = 0.0
+        seat = game.next_in_round(game.to_move, 1)
+        while seat != game.leader:
+            self.pressure += PRESSURE if len(game.reserves[seat]) > 0 else PRESSURE_NO_RESERVE
+            seat = game.next_in_round(seat, 1)
+
+    def appeal(self, move: i64) -> float:
+        game = self.game
+        deed, position = DEEDS[move // POSITIONS], move % POSITIONS + 2
+        kind = deed // BY_KIND
+        if kind == INSERT:
+            return -self._burden_with(game.drawn, position)
+        if kind == TAKE:
+            spent = RESERVE_SPENT + (LAST_RESERVE_SPENT if len(game.reserves[game.to_move]) == 1 else 0.0)
+            return -self._burden_with(deed % BY_KIND, position) - spent
+        if CARDS_PLAYED[kind] == self.size:
+            return GOING_OUT
+        appeal = -self._burden_without(position, position + CARDS_PLAYED[kind])
+        if kind == DRAW and game.to_beat == 0:
+            return appeal - DRAW_LED
+        if kind >= STOP:
+            return appeal
+        strength = float(kind) + float(deed % BY_KIND) / VALUES
+        return appeal + self.pressure * strength - DRAWING * float(game.to_draw) / 3
+
+    def _burden_without(self, start: i64, end: i64) -> float:
+        """The cards that the gap brings together may combine."""
+        left, right = self.cards[start - 1], self.cards[end]
+        least = self.before[start] + self.after[end]
+        if left == EDGE or right == EDGE:
+            return least
+        least = min(least, self._around(start - 1, end + 1) + _burden_of(left, right, EDGE))
+        least = min(least, self._around(start - 2, end + 1) + _burden_of(left, right, self.cards[start - 2]))
+        return min(least, self._around(start - 1, end + 2) + _burden_of(left, right, self.cards[end + 1]))
+
+    def _burden_with(self, card: i64, at: i64) -> float:
+        left, right = self.cards[at - 1], self.cards[at]
+        least = self._around(at, at) + _burden_of_one(card)
+        least = min(least, self._around(at - 1, at) + _burden_of(card, left, EDGE))
+        least = min(least, self._around(at, at + 1) + _burden_of(card, right, EDGE))
+        least = min(least, self._around(at - 1, at + 1) + _burden_of(card, left, right))
+        least = min(least, self._around(at - 2, at) + _burden_of(card, left, self.cards[at - 2]))
+        return min(least, self._around(at, at + 2) + _burden_of(card, right, self.cards[at + 1]))
+
+    def _around(self, start: i64, end: i64) -> float:
+        """The least burden of the cards outside these positions."""
+        return self.before[start] + self.after[end]
+
+    def trust(self) -> float:
+        return TRUST
+
+    def reward(self, state: State, seat: i64) -> float:
+        """The chance of not being the game's loser."""
+        if state.to_move == NOBODY:
+            return float(state.points[seat])
+        tokens = cast(Dealt, state).tokens
+        odds = 0.0
+        for count in tokens:
+            odds += power(TOKEN_SAFETY, count)
+        return 1 - power(TOKEN_SAFETY, tokens[seat]) / odds
+
+
+TACTICS: Final = DealtTactics

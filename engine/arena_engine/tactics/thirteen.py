@@ -1,0 +1,104 @@
+"""Thirteen: judge each move by the plus signs that every seat then stands to bank, given who is likely to bust."""
+
+from math import sqrt
+from typing import Final, cast, final
+
+from mypy_extensions import i64
+
+from arena_engine.games.thirteen import (
+    ACCEPT,
+    ARROW,
+    BANK_ONE,
+    BUSTS_AT,
+    BUSTS_WITH_LIMIT_AT,
+    DRAW,
+    HAND,
+    LIMIT,
+    PLUS_SIGNS,
+    REFUSE,
+    Thirteen,
+)
+from arena_engine.state import State
+from arena_engine.tactics.base import Tactics
+
+COMING_VALUE: Final = 2.1  # The value expected of a card that a seat has yet to get from this packet.
+COMING_SIGNS: Final = 0.91
+OWN_COMING_VALUE: Final = 0.23  # The dealer can be choosy.
+OWN_COMING_SIGNS: Final = 0.12
+CHOICE_SIGNS: Final = 0.24  # More, for each card that it can still choose from.
+DRAWN_VALUE: Final = 2.1
+DRAWN_SIGNS: Final = 0.52
+HAND_ROOM: Final = 3.9  # A `hand` is as good as this much room in the row.
+SIGNS_PER_ROOM: Final = 0.067  # The plus signs that a row will yet collect, for each point of room.
+SPARE_ROOM: Final = 1.2  # The odds of busting go with the inverse square of the room plus this.
+SWING_PER_CARD: Final = 0.7
+TRUST: Final = 0.5
+
+BUST_ODDS: Final = 1000.0
+MERIT_PER_SIGN: Final = 2000
+
+
+@final
+class ThirteenTactics(Tactics):
+    def look_at(self, state: State) -> None:
+        self.game = cast(Thirteen, state)
+
+    def appeal(self, move: i64) -> float:
+        """The mover's expected plus signs, less the others' mean."""
+        game = self.game
+        receiver = game.to_move if move >= ACCEPT else move
+        banked = at_risk = all_odds = 0.0
+        for seat in range(game.players):
+            self._weigh_row(seat, move if seat == receiver else -1)
+            share = 1.0 if seat == game.to_move else -1 / float(game.players - 1)
+            banked += share * (self.signs + self.safe_signs)
+            at_risk += share * self.signs * self.odds
+            all_odds += self.odds
+        return banked - at_risk / all_odds
+
+    def _weigh_row(self, seat: i64, move: i64) -> None:
+        game = self.game
+        row = game.rows[seat]
+        card: i64 = game.card if move >= 0 and move != REFUSE else 0
+        size = len(row) - i64(card == ARROW)
+        room: i64 = BUSTS_AT - card % 10
+        has_limit = card == LIMIT
+        hands = i64(card == HAND) - i64(move == REFUSE)
+        signs: i64 = PLUS_SIGNS[card // 10] if card < BANK_ONE else 0
+        for i in range(size):
+            held = row[i]
+            room -= held % 10
+            signs += PLUS_SIGNS[held // 10]
+            has_limit = has_limit or held == LIMIT
+            hands += i64(held == HAND)
+        if has_limit:
+            room += BUSTS_WITH_LIMIT_AT - BUSTS_AT
+        self.safe_signs = float(PLUS_SIGNS[card // 10]) if card >= BANK_ONE else 0.0
+        self.signs = float(signs)
+        if room <= 0 and (hands == 0 or move == ACCEPT):
+            self.odds = BUST_ODDS
+            return
+        left = float(room) + HAND_ROOM * float(hands)
+        if DRAW <= card < ARROW:
+            left -= DRAWN_VALUE
+            self.signs += DRAWN_SIGNS
+        if move < 0 and not game.served[seat]:
+            if seat == game.dealer:
+                left -= OWN_COMING_VALUE
+                self.signs += OWN_COMING_SIGNS + CHOICE_SIGNS * float(len(game.packet))
+            else:
+                left -= COMING_VALUE
+                self.signs += COMING_SIGNS
+        self.signs += SIGNS_PER_ROOM * left
+        left = max(left + SPARE_ROOM, 0.5)
+        self.odds = 1 / (left * left)
+
+    def trust(self) -> float:
+        return TRUST
+
+    def swing(self, state: State) -> float:
+        game = cast(Thirteen, state)
+        return MERIT_PER_SIGN * SWING_PER_CARD * sqrt(float(16 + (0 if game.last_round else len(game.pile))))
+
+
+TACTICS: Final = ThirteenTactics
