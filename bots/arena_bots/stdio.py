@@ -3,6 +3,7 @@
 COMMAND reads one PlayResponse per line and writes one PlayRequest per line, both as JSON.
 """
 
+import codecs
 import json
 import os
 import subprocess
@@ -79,6 +80,7 @@ class Bridge:
 
     def _requests(self) -> Iterator[bytes]:
         while line := self._from_child.readline(MAX_MESSAGE_BYTES + 1):
+            line = line.removeprefix(codecs.BOM_UTF8)
             if not line.lstrip().startswith(b"{"):  # a debugging print on the wrong stream is not worth a match
                 sys.stderr.buffer.write(line)
                 sys.stderr.buffer.flush()

@@ -2,6 +2,7 @@
 
 import json
 import platform
+import re
 import shutil
 import subprocess
 from functools import cache
@@ -83,7 +84,8 @@ def test_an_exception_in_a_starters_choose_costs_one_turn(built, language):
     beyond_the_catalogue = Turn(game="take-that", take_that={"row": [34]}, legal_moves=[9999]).SerializeToString()
     with refereeing(package.command(), cwd=package.root) as referee:
         failed, played = referee.ask([beyond_the_catalogue, good])
-    assert failed.error and not failed.HasField("move")
+    assert not failed.HasField("move")
+    assert re.search("9999|undefined|vector", failed.error.splitlines()[-1])
     assert played.move in Turn.FromString(good).legal_moves
 
 
@@ -93,19 +95,24 @@ def test_what_is_uploaded_is_the_built_bot_and_no_build_folders(built, language)
 
 
 @every_language
-def test_a_starter_passes_arena_check(built, language):
-    assert arena("check", built(language).root, check=False).returncode == 0
+def test_a_starter_passes_arena_check_whose_rebuild_changes_no_file(built, language):
+    package = built(language)
+    digest = package.digest()
+    assert "Passed" in arena("check", package.root).stdout
+    assert package.digest() == digest
 
 
 def test_all_six_starters_play_one_sandboxed_tournament_with_no_fault(built, tmp_path):
     need("bwrap")
     bots = [word for language in TOOLS for word in ("--bot", built(language).root)]
-    done = arena("run", "--sandbox", "--workers", 0, *bots, "--deals", 1, "--json", cwd=tmp_path)
+    lineups = 15 if FULL else 3  # all that there are, or the fewest in which every two bots meet
+    size = ["--deals", 1, "--max-lineups", lineups]
+    done = arena("run", "--sandbox", "--workers", 0, *bots, *size, "--json", cwd=tmp_path)
     tables = json.loads(done.stdout)["tables"]
     assert [table["game"] for table in tables] == list(GAMES)
     for table in tables:
-        played = {row["bot"]: (row["matches"], row["faults"]) for row in table["rows"]}
-        assert played == dict.fromkeys(TOOLS, (40, 0)), done.stderr
+        assert {row["bot"]: row["faults"] for row in table["rows"]} == dict.fromkeys(TOOLS, 0), done.stderr
+        assert min(row["matches"] for row in table["rows"]) >= 4
 
 
 @pytest.mark.skipif(not FULL, reason="compiles every library again; set ARENA_FULL=1")

@@ -18,6 +18,7 @@ BRIDGE = [sys.executable, "-m", "arena_bots.stdio", "--"]
 HELLO = (
     'import json, os, sys, time\nprint(json.dumps({"hello": {"protocol_version": 1, "batchSize": 9}}), flush=True)\n'
 )
+BOM = "import os\nos.write(1, bytes([0xEF, 0xBB, 0xBF]))\n"
 PLAY = """
 for line in sys.stdin:
     print("thinking, on the wrong stream")
@@ -28,7 +29,7 @@ for line in sys.stdin:
 
 def test_a_bot_plays_in_json_lines_and_its_stray_prints_are_kept_as_output(tmp_path):
     turns = turns_of("dealt", 9)
-    with refereeing(BRIDGE + python_bot(tmp_path, HELLO + PLAY)) as referee:
+    with refereeing(BRIDGE + python_bot(tmp_path, BOM + HELLO + PLAY)) as referee:
         assert referee.hello.batch_size == 9
         assert [answer.move for answer in referee.ask(turns)] == [Turn.FromString(t).legal_moves[-1] for t in turns]
         assert referee.finish() == (0, "thinking, on the wrong stream\n" * 2)

@@ -8,6 +8,8 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <!-- Any fixed time: the same sources then give the same jar, so a rebuild is not a new version of the bot. -->
+    <project.build.outputTimestamp>2020-01-01T00:00:00Z</project.build.outputTimestamp>
     <grpc.version>1.86.0</grpc.version>
     <!-- No newer than the protobuf-java that grpc-protobuf brings. -->
     <protoc.version>3.25.8</protoc.version>
@@ -46,6 +48,8 @@
         <artifactId>protobuf-maven-plugin</artifactId>
         <version>0.6.1</version>
         <configuration>
+          <checkStaleness>true</checkStaleness>
+          <attachProtoSources>false</attachProtoSources>
           <protoSourceRoot>${project.basedir}/proto</protoSourceRoot>
           <protocArtifact>com.google.protobuf:protoc:${protoc.version}:exe:${os.detected.classifier}</protocArtifact>
           <pluginId>grpc-java</pluginId>

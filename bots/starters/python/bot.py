@@ -8,12 +8,14 @@ def choose(turn: Turn) -> Move:
     """In take-that, twists if it can, or else lays the card nearest to the row's last. Otherwise plays at random."""
     view = turn.view
     if isinstance(view, TakeThatView) and view.row:
-        twists = [move for move in turn.legal if move.kind == "twist"]
-        lays = [move for move in turn.legal if move.kind == "lay"]
-        if twists:
-            return twists[0]
-        if lays:
-            return min(lays, key=lambda move: abs(move.card - view.row[-1]))
+        gaps = {}
+        for move in turn.legal:
+            if move.kind == "twist":
+                return move
+            if move.kind == "lay" and move.card is not None:
+                gaps[move] = abs(move.card - view.row[-1])
+        if gaps:
+            return min(gaps, key=lambda move: gaps[move])
     return turn.rng.choice(turn.legal)
 
 

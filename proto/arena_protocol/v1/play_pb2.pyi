@@ -105,7 +105,9 @@ class Answer(_message.Message):
     move: _builtins.int
     """One of the turn's legal moves. Unset, with no error, it counts as an illegal move."""
     error: _builtins.str
-    """Why the bot has no move, such as a traceback. It costs this match alone. Unset when all is well."""
+    """Why the bot has no move, such as a traceback; its last line is the summary. It costs this match alone.
+    Unset when all is well.
+    """
     def __init__(
         self,
         *,

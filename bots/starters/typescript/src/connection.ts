@@ -22,13 +22,13 @@ function connect(address: string, token: string) {
   return new PlayService(address, grpc.credentials.createInsecure(), { "grpc.enable_http_proxy": 0 }).play(metadata);
 }
 
-/** Reports an exception in `choose` as an error, which costs that match alone. */
+/** Reports an exception in `choose` as an error, which costs that match alone. Its last line is the summary. */
 function answer(turn: Turn, catalogue: Catalogue): Answer {
   try {
     return { turnId: turn.id, move: choose(turn, catalogue) };
   } catch (error) {
     console.error(error);
-    return { turnId: turn.id, error: (error instanceof Error && error.stack) || String(error) };
+    return { turnId: turn.id, error: `${error instanceof Error ? error.stack : ""}\n${error}` };
   }
 }
 

@@ -80,7 +80,7 @@ public final class Connection implements StreamObserver<PlayResponse> {
       StringWriter trace = new StringWriter();
       error.printStackTrace(new PrintWriter(trace));
       System.err.print(trace);
-      return answer.setError(trace.toString()).build();
+      return answer.setError(trace.toString() + error).build(); // the last line is the summary
     }
   }
 
