@@ -1,0 +1,126 @@
+"""The routes that answer with JSON or CSV. Their keys are a contract: add to them, and rename none."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import asdict
+from typing import Any, Final
+
+from starlette.responses import JSONResponse, Response
+
+from arena.web import profiles
+from arena.web.links import API
+from arena.web.public import NotFound
+from arena.web.reading import Asked
+from arena_tournaments.ratings.report import tables_csv, tables_json
+from arena_tournaments.ratings.table import Table
+from arena_tournaments.store.tournaments import Tournament
+
+# A spreadsheet takes a file for UTF-8 only if it starts with a byte order mark, so one with accents gets it.
+_MARK: Final = "\ufeff"
+
+
+def download(tables: Sequence[Table], suffix: str) -> str:
+    if suffix == "json":
+        return tables_json(tables)
+    text = tables_csv(tables)
+    return text if text.isascii() else _MARK + text
+
+
+def _summary(tournament: Tournament) -> dict[str, Any]:
+    tables = [
+        {
+            "id": event.id,
+            "game": event.setup.game.id,
+            "players": event.setup.players,
+            "options": event.setup.options,
+            "deals_played": event.played,
+            "deals_planned": event.planned,
+        }
+        for event in tournament.events
+    ]
+    return {
+        "id": tournament.id,
+        "name": tournament.name,
+        "state": tournament.state,
+        "created": tournament.created,
+        "matches_played": tournament.matches_played,
+        "matches_planned": tournament.matches_planned,
+        "tables": tables,
+    }
+
+
+def _tournaments(asked: Asked) -> Response:
+    found, older = asked.tournaments()
+    return JSONResponse({"tournaments": list(map(_summary, found)), "before": older})
+
+
+def _tournament(asked: Asked) -> Response:
+    public = asked.public()
+    return JSONResponse({**_summary(public.tournament), "bots": list(map(asdict, public.bots.values()))})
+
+
+def _all_tables(asked: Asked) -> Response:
+    return _file(asked, asked.public().all_tables())
+
+
+def _one_table(asked: Asked) -> Response:
+    public, event = asked.table()
+    return _file(asked, [public.table(event)])
+
+
+def _file(asked: Asked, tables: Sequence[Table]) -> Response:
+    suffix = asked.request.path_params["suffix"]
+    if not (kind := {"json": "application/json", "csv": "text/csv"}.get(suffix)):
+        raise NotFound("format: the choices are json and csv")
+    return Response(download(tables, suffix), media_type=kind)
+
+
+def _bot(asked: Asked) -> Response:
+    public, event, bot = asked.bot()
+    profile = profiles.profile_of(public, event, bot)
+    return JSONResponse(
+        {
+            **asdict(bot),
+            "place": profile.place,
+            "row": profile.row and profile.row.model_dump(mode="json"),
+            **profile.tally._asdict(),
+            "versions": [version.id for version in profiles.versions_of(public, bot)],
+            "history": [point._asdict() for point in profile.history],
+            "opponents": [{"id": id, **asdict(versus)} for id, versus in sorted(profile.opponents.items())],
+            "seats": list(map(asdict, profile.seats)),
+            "faults": [count._asdict() for count in profile.faults],
+        }
+    )
+
+
+def _matches(asked: Asked) -> Response:
+    public, event, bot = asked.bot()
+    deals, older = profiles.page_of_deals(public, event, bot, asked.deal_filter())
+    matches = [
+        {
+            "deal": match.deal,
+            "rotation": match.rotation,
+            "bots": match.seats,
+            "scores": match.scores,
+            "ranks": match.ranks,
+            "faults": [fault._asdict() for fault in match.faults],
+        }
+        for deal in deals
+        for match in public.deal(event, deal)
+    ]
+    return JSONResponse({"matches": matches, "before": older})
+
+
+def _record(asked: Asked) -> Response:
+    public, event = asked.table()
+    return JSONResponse(public.record(event, asked.number("deal"), asked.number("rotation")))
+
+
+DATA: Final[dict[str, Callable[[Asked], Response]]] = {
+    API: _tournaments,
+    API + "/{tournament}": _tournament,
+    API + "/{tournament}/tables.{suffix}": _all_tables,
+    API + "/{tournament}/tables/{table}.{suffix}": _one_table,
+    API + "/{tournament}/tables/{table}/bots/{bot}": _bot,
+    API + "/{tournament}/tables/{table}/bots/{bot}/matches": _matches,
+    API + "/{tournament}/tables/{table}/deals/{deal}/{rotation}": _record,
+}

@@ -1,0 +1,115 @@
+"""A tournament's pages as HTML, the same for a server and for a static site."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, Final
+
+from arena.web import profiles
+from arena.web.charts import HistoryChart, rating_axis
+from arena.web.links import ServerLinks
+from arena.web.public import Bot, PublicTournament
+from arena.web.rendering import render
+from arena.web.scenes import film, seat_names
+from arena_tournaments.ratings.standing import overall_standing
+from arena_tournaments.store import browsing
+from arena_tournaments.store.browsing import DealFilter, Snapshot
+from arena_tournaments.store.tournaments import EventProgress
+
+_LEADERS: Final = 5
+_HEAT_MAP_BOTS: Final = 20
+_LATEST_DEALS: Final = 6
+
+
+class Pages:
+    """`replays` has, by event, the only deals that may be linked. Without it, every deal may be."""
+
+    def __init__(
+        self, public: PublicTournament, links: ServerLinks, replays: Mapping[int, Sequence[int]] | None = None
+    ) -> None:
+        self._public = public
+        self._links = links
+        self._replays = replays
+
+    def overview(self) -> str:
+        public = self._public
+        tables = public.all_tables()
+        leaders = [table.rows[:_LEADERS] for table in tables]
+        return self._render(
+            "overview",
+            glances=list(zip(public.tournament.events, tables, leaders, map(rating_axis, leaders), strict=True)),
+            overall=overall_standing(tables) if len(tables) > 1 else [],
+            leaders=_LEADERS,
+        )
+
+    def table(self, event: EventProgress) -> str:
+        public = self._public
+        table = public.table(event)
+        if self._replays is None:
+            deals: Sequence[int] = browsing.latest_deals(public.db, event.id, _LATEST_DEALS)
+        else:
+            deals = self._replays[event.id]
+        return self._render(
+            "table",
+            event=event,
+            table=table,
+            axis=rating_axis(table.rows),
+            heat=[table.meetings_of(row) for row in range(min(len(table.rows), _HEAT_MAP_BOTS))],
+            deals=[public.deal(event, deal) for deal in deals],
+        )
+
+    def bot(self, event: EventProgress, bot: Bot, only: DealFilter) -> str:
+        public = self._public
+        profile = profiles.profile_of(public, event, bot)
+        if self._replays is None:
+            numbers, older = profiles.page_of_deals(public, event, bot, only)
+        else:
+            numbers, older = list(self._replays[event.id]), None
+        deals = [public.deal(event, number) for number in numbers]
+        points = _with_present(profile)
+        order = {row.label: index for index, row in enumerate(public.table(event).rows)}
+        return self._render(
+            "bot",
+            event=event,
+            bot=bot,
+            profile=profile,
+            chart=HistoryChart.of(points) if points else None,
+            opponents=sorted(profile.opponents, key=lambda id: order.get(public.bots[id].label, len(order))),
+            versions=[
+                (
+                    version,
+                    browsing.history(public.db, event.id, version.id),
+                    profiles.standing_of(public, event, version)[0],
+                )
+                for version in profiles.versions_of(public, bot)
+            ],
+            places={each.id: profiles.standing_of(public, each, bot)[1] for each in public.tournament.events},
+            recent=profiles.RECENT_DEALS,
+            deals=[deal for deal in deals if bot.id in deal[0].seats],
+            only=only,
+            older=older,
+        )
+
+    def replay(self, event: EventProgress, deal: int, rotation: int) -> str:
+        public = self._public
+        match = public.match(event, deal, rotation)
+        names = seat_names([public.bots[id].label for id in match.seats])
+        return self._render(
+            "replay",
+            event=event,
+            match=match,
+            names=names,
+            rotations=public.deal(event, deal),
+            film=film(event.setup, match, names),
+        )
+
+    def _render(self, template: str, **values: Any) -> str:
+        public = self._public
+        live = not self._links.is_static and public.is_changing
+        return render(template, self._links, public=public, tournament=public.tournament, live=live, **values)
+
+
+def _with_present(profile: profiles.Profile) -> list[Snapshot]:
+    """Snapshots are taken now and then; the chart ends at the rating that the table shows."""
+    if (row := profile.row) is None or not profile.history:
+        return profile.history
+    earlier = [point for point in profile.history if point.deals < profile.tally.deals]
+    return [*earlier, Snapshot(profile.tally.deals, profile.history[-1].time, row.elo, row.error or 0)]

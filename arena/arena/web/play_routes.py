@@ -1,0 +1,103 @@
+"""The routes of a game in the browser."""
+
+import asyncio
+import secrets
+from collections.abc import Callable
+from typing import Annotated, Any, Final, TypeVar
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import JSONResponse, Response
+from starlette.routing import Route
+
+from arena.web.open_games import OPPONENTS, OpenGames
+from arena_engine.errors import ArenaError, suggest
+from arena_engine.games import find_game
+from arena_tournaments.inputs import quoted
+
+MAX_BODY_BYTES: Final = 2048
+_BODY_SECONDS: Final = 10
+
+
+class _Body(BaseModel):
+    model_config = ConfigDict(extra="forbid", strict=True)
+
+
+class _NewGame(_Body):
+    game: str
+    players: int = 4
+    options: dict[str, bool | int] = {}
+    opponent: str = "greedy"
+    seat: int | None = None
+
+
+class _Move(_Body):
+    turn: int
+    move: Annotated[int, Field(ge=0, lt=2**31)]
+
+
+Body = TypeVar("Body", bound=_Body)
+
+
+def play_routes(games: OpenGames) -> list[Route]:
+    # Bots think for one visitor at a time, and those who wait hold no thread that a page could use.
+    one_at_a_time = asyncio.Lock()
+
+    async def answer(work: Callable[[], str]) -> Response:
+        async with one_at_a_time:
+            id = await run_in_threadpool(work)
+            return JSONResponse({"id": id, **games.find(id).report()}, headers={"Cache-Control": "no-store"})
+
+    async def start(request: Request) -> Response:
+        wanted = await _read(request, _NewGame)
+        setup = find_game(wanted.game).setup(wanted.players, wanted.options)
+        if wanted.opponent not in OPPONENTS:
+            raise ArenaError(f"{quoted(wanted.opponent)} is not an opponent. {suggest(wanted.opponent, OPPONENTS)}")
+        seat = secrets.randbelow(setup.players) if wanted.seat is None else wanted.seat
+        if seat not in range(setup.players):
+            raise ArenaError(f"There is no seat {quoted(seat)}: the seats are 0 to {setup.players - 1}.")
+        return await answer(lambda: games.start(setup, seat, wanted.opponent))
+
+    async def show(request: Request) -> Response:
+        return await answer(lambda: request.path_params["id"])
+
+    async def move(request: Request) -> Response:
+        made = await _read(request, _Move)
+        id: str = request.path_params["id"]
+
+        def play() -> str:
+            games.find(id).play(made.turn, made.move)
+            return id
+
+        return await answer(play)
+
+    return [
+        Route("/api/play", start, methods=["POST"]),
+        Route("/api/play/{id}", show),
+        Route("/api/play/{id}/moves", move, methods=["POST"]),
+    ]
+
+
+async def _read(request: Request, model: type[Body]) -> Body:
+    # Another site's page cannot send this type, so it cannot make its visitors open games here.
+    if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
+        raise HTTPException(415, "Send JSON, with the header Content-Type: application/json.")
+    body = b""
+    try:
+        async with asyncio.timeout(_BODY_SECONDS):
+            async for chunk in request.stream():
+                if len(body := body + chunk) > MAX_BODY_BYTES:
+                    raise HTTPException(413, f"A request may have at most {MAX_BODY_BYTES} bytes.")
+    except (TimeoutError, ClientDisconnect):
+        raise HTTPException(408, f"The request did not arrive whole within {_BODY_SECONDS} seconds.") from None
+    try:
+        return model.model_validate_json(body)
+    except ValidationError as error:
+        raise ArenaError(_explain(error.errors()[0], model)) from None
+
+
+def _explain(problem: Any, model: type[_Body]) -> str:
+    place = quoted(problem["loc"][0]) if problem["loc"] else "The request"
+    return f"{place}: {problem['msg']}. The keys are {', '.join(model.model_fields)}."

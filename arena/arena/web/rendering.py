@@ -1,0 +1,91 @@
+"""The templates, and the wording of numbers in them. Whatever a template is given is escaped."""
+
+import json
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Final
+
+from jinja2 import Environment, FileSystemLoader, StrictUndefined
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from arena.web.links import ServerLinks
+from arena_engine import Setup
+from arena_engine.game import Game
+
+STATIC: Final = Path(__file__).parent / "static"
+_MARKDOWN: Final = MarkdownIt("commonmark", {"html": False}).enable("table")
+
+
+def render(template: str, links: ServerLinks, **values: Any) -> str:
+    return _TEMPLATES.get_template(f"{template}.html").render(links=links, **values)
+
+
+def content_policy(sources: str) -> str:
+    """Nothing inline runs, and nothing loads but from `sources`."""
+    allowed = [f"{kind}-src {sources}" for kind in ("script", "style", "img", "connect")]
+    return "; ".join(["default-src 'none'", *allowed, "form-action 'self'", "base-uri 'none'"])
+
+
+def _game_name(game: Game) -> str:
+    return game.id.replace("-", " ").capitalize()
+
+
+def _drawing(game: Game) -> str | None:
+    """The script that draws the game. One with none gets the plain drawing."""
+    script = f"games/{game.id}.js"
+    return script if (STATIC / script).is_file() else None
+
+
+def _variant(setup: Setup) -> str:
+    options = [
+        name if value is True else f"own {name}" if isinstance(value, dict) else f"{name} {json.dumps(value)}"
+        for name, value in setup.options.items()
+    ]
+    return ", ".join([f"{setup.players} players", *options])
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")
+
+
+def _ordinal(place: int) -> str:
+    return f"{place}" + ("th" if 10 < place % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th"))
+
+
+def _duration(seconds: float | None) -> str:
+    if seconds is None:
+        return "-"
+    if seconds < 0.001:
+        return f"{seconds * 1e6:.0f} µs"
+    return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
+
+
+def _date(time: float) -> str:
+    day = datetime.fromtimestamp(time, UTC)
+    return f"{day.day} {day:%B %Y}"
+
+
+_TEMPLATES: Final = Environment(
+    loader=FileSystemLoader(Path(__file__).parent / "templates"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+_TEMPLATES.globals["content_policy"] = content_policy
+_TEMPLATES.filters.update(
+    game_name=_game_name,
+    drawing=_drawing,
+    variant=_variant,
+    counted=_counted,
+    ordinal=_ordinal,
+    duration=_duration,
+    date=_date,
+    number="{:,}".format,
+    elo="{:.0f}".format,
+    percent=lambda share: "-" if share is None else f"{share:.0%}",
+    markdown=lambda text: Markup(_MARKDOWN.render(text)),
+)

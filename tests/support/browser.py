@@ -1,0 +1,87 @@
+"""A real web server and a real browser, for tests of the pages."""
+
+import json
+import os
+import shutil
+import socket
+import threading
+import urllib.error
+import urllib.request
+from contextlib import contextmanager
+from typing import NamedTuple
+
+import uvicorn
+
+from arena.web import create_app
+from support import unavailable
+
+_QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+_DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+
+
+class Answer(NamedTuple):
+    status: int
+    headers: dict
+    text: str
+
+    @property
+    def json(self):
+        return json.loads(self.text)
+
+
+def fetch(url, body=None, content_type="application/json"):
+    """A GET, or with a body a POST."""
+    data = body if body is None or isinstance(body, bytes) else json.dumps(body).encode()
+    try:
+        response = _DIRECT.open(urllib.request.Request(url, data, {"Content-Type": content_type}), timeout=60)
+    except urllib.error.HTTPError as error:
+        response = error
+    with response:
+        return Answer(response.status, response.headers, response.read().decode())
+
+
+@contextmanager
+def serving(db):
+    """The address of the store's pages."""
+    server = uvicorn.Server(uvicorn.Config(create_app(db), log_config=None, access_log=False))
+    with socket.create_server(("127.0.0.1", 0)) as listener:
+        thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
+        thread.start()
+        try:
+            yield f"http://127.0.0.1:{listener.getsockname()[1]}"
+        finally:
+            server.should_exit = True
+            thread.join()
+
+
+@contextmanager
+def chromium():
+    """The system's Chromium, or the one that ARENA_CHROMIUM names."""
+    from playwright.sync_api import sync_playwright
+
+    names = (os.environ.get("ARENA_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    if not (program := next(filter(None, map(shutil.which, names)), None)):
+        unavailable("needs `chromium` on the PATH, or its path in ARENA_CHROMIUM")
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+@contextmanager
+def watched_page(browser, **settings):
+    """A page that fails the test on a console error, a dialog, or a request that leaves this machine."""
+    context = browser.new_context(**{"reduced_motion": "reduce", **settings})
+    page = context.new_page()
+    troubles = []
+    page.on("console", lambda message: message.type in ("error", "warning") and troubles.append(message.text))
+    page.on("pageerror", lambda error: troubles.append(error.stack or str(error)))
+    page.on("dialog", lambda dialog: (troubles.append(f"a dialog: {dialog.message}"), dialog.dismiss()))
+    page.on("request", lambda sent: sent.url.startswith(("file:", "http://127.0.0.1:")) or troubles.append(sent.url))
+    try:
+        yield page
+    finally:
+        context.close()
+        assert not troubles, troubles

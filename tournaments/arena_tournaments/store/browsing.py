@@ -1,0 +1,96 @@
+"""What pages ask of the store. Each query reads by key, so none slows down as other bots' matches pile up."""
+
+from dataclasses import dataclass
+from typing import Final, NamedTuple
+
+from arena_tournaments.store import tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.tournaments import Tournament
+
+_NO_LIMIT: Final = 2**62
+
+
+class Snapshot(NamedTuple):
+    """An entrant's rating when it had played `deals` deals."""
+
+    deals: int
+    time: float
+    elo: float
+    error: float
+
+
+class Tally(NamedTuple):
+    deals: int = 0
+    seconds: float = 0.0
+    moves: int = 0
+
+
+class FaultCount(NamedTuple):
+    kind: str
+    times: int
+    first_deal: int
+    first_message: str
+
+
+@dataclass(frozen=True)
+class DealFilter:
+    """Which of an entrant's deals to list: those with `opponent`, those where it faulted, those below `before`."""
+
+    opponent: int | None = None
+    faulted: bool = False
+    before: int | None = None
+
+
+def tournament(db: Database, id: int) -> Tournament | None:
+    name = db.value("SELECT name FROM tournaments WHERE id = ?", id)
+    return None if name is None else tournaments.find(db, name)
+
+
+def latest_tournaments(db: Database, count: int, before: int | None = None) -> list[Tournament]:
+    rows = db.rows("SELECT name FROM tournaments WHERE id < ? ORDER BY id DESC LIMIT ?", _below(before), count)
+    return [tournaments.find(db, name) for (name,) in rows]
+
+
+def id_of(db: Database, name: str) -> int | None:
+    id: int | None = db.value("SELECT id FROM tournaments WHERE name = ?", name)
+    return id
+
+
+def latest_deals(db: Database, event: int, count: int) -> list[int]:
+    query = "SELECT deal FROM matches WHERE event = ? AND rotation = 0 ORDER BY deal DESC LIMIT ?"
+    return [deal for (deal,) in db.rows(query, event, count)]
+
+
+def deals_of(db: Database, event: int, entrant: int, count: int, only: DealFilter | None = None) -> list[int]:
+    """The numbers of an entrant's deals, highest first."""
+    only = only or DealFilter()
+    query = """
+        SELECT deal FROM appearances AS own WHERE event = ? AND entrant = ? AND deal < ? AND faulted >= ?
+        AND (? IS NULL OR EXISTS (SELECT 1 FROM appearances WHERE event = own.event AND entrant = ? AND deal = own.deal))
+        ORDER BY deal DESC LIMIT ?
+    """
+    rows = db.rows(query, event, entrant, _below(only.before), only.faulted, only.opponent, only.opponent, count)
+    return [deal for (deal,) in rows]
+
+
+def history(db: Database, event: int, entrant: int) -> list[Snapshot]:
+    query = "SELECT deals, time, elo, error FROM history WHERE event = ? AND entrant = ? ORDER BY deals"
+    return [Snapshot(*row) for row in db.rows(query, event, entrant)]
+
+
+def tallies(db: Database, event: int) -> dict[int, Tally]:
+    """By entrant, for all who have played in the event."""
+    rows = db.rows("SELECT entrant, deals, seconds, moves FROM tallies WHERE event = ?", event)
+    return {entrant: Tally(*counts) for entrant, *counts in rows}
+
+
+def fault_counts(db: Database, event: int, entrant: int) -> list[FaultCount]:
+    query = """
+        SELECT kind, count, first_deal, first_message FROM faults WHERE event = ? AND entrant = ?
+        ORDER BY count DESC, kind
+    """
+    return [FaultCount(*row) for row in db.rows(query, event, entrant)]
+
+
+def _below(before: int | None) -> int:
+    return _NO_LIMIT if before is None else before
