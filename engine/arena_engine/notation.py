@@ -50,7 +50,11 @@ class Notation:
     def parse_move(self, text: str) -> int:
         move = self._moves_by_name.get(_tidy(text))
         if move is None:
-            examples = {name.split()[0]: name for name in self._move_names}
+            examples: dict[str, str] = {}
+            for known, name in enumerate(self._move_names):
+                parts = self._move_parts(known)
+                if "card" not in parts or parts["card"] in self.card_names:
+                    examples.setdefault(parts["kind"], name)
             raise ArenaError(f"{quoted(text)} is not a move. Moves are written like {', '.join(examples.values())}.")
         return move
 

@@ -68,7 +68,7 @@ def test_a_bad_record_is_one_line_that_names_the_record_and_the_place(file):
         f"\n{PRETTY}\n{PRETTY}",
         f"{LINE}\n{PRETTY}",
         json.dumps([RECORD, RECORD], indent=1),
-        f"[{LINE},\n{LINE}]",
+        f"[{LINE},\n{LINE}]".replace('"players": 2', '"players": 2.0'),
         f"{LINE}\n" + LINE.replace('"lay ', '" LAY  ').replace('"moves"', '"Moves "').replace("take-that", "Take That"),
     ],
     ids=["mark and blanks", "cp1252", "utf-16", "bare utf-16", "indented", "mixed", "list", "list by line", "case"],

@@ -44,7 +44,7 @@ def test_an_unfinished_game_has_no_result():
         ({"Moves": []}, 'the key "moves" twice'),
         ({"moves": None}, 'has no "moves"'),
         ({"moves": ["take"]}, 'moves[0]: "take" is not legal for seat 0. The choices are lay '),
-        ({"moves": ["pass"]}, 'moves[0]: "pass" is not a move. Moves are written like take, lay 9'),
+        ({"moves": ["pass"]}, 'moves[0]: "pass" is not a move. Moves are written like take, lay 12, twist 12.'),
         ({"moves": [*MOVES, "take"]}, f'moves[{len(MOVES)}]: "take" is not legal: the game is over'),
         ({"moves": MOVES[:5]}, "shuffles[1] is left over"),
         ({"shuffles": [FIRST]}, "shuffles[1] is missing"),
