@@ -66,7 +66,7 @@ def _matches(trial: Trial) -> int:
 
 
 def _print_summary(trial: Trial, bot: Entrant) -> None:
-    if not any(report.effort.moves for report in trial.reports.values()):
+    if all(report.fault and report.fault.kind == FaultKind.NO_START for report in trial.reports.values()):
         return
     table = Table("Game", box=None, pad_edge=False)
     for heading in ("Matches", "Moves", "Time per move"):

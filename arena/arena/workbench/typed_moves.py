@@ -11,7 +11,7 @@ def read_choice(text: str, menu: Sequence[str]) -> int:
 
     A number alone is always a place in the menu. Read as a card when it could be, it would play the wrong one.
     """
-    words = [word for word in text.lower().strip(" \t.)\"'").split() if word != "at"]
+    words = [word for word in text.lower().strip().strip(".)\"'").split() if word != "at"]
     if len(words) == 1 and words[0] in (numbers := [str(number) for number in range(1, len(menu) + 1)]):
         return numbers.index(words[0])
     moves = [[word for word in name.lower().split() if word != "at"] for name in menu]

@@ -1,0 +1,108 @@
+import json
+import pickle
+import subprocess
+import sys
+import warnings
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from pettingzoo.test import api_test, seed_test
+
+from arena_bots import training
+from arena_engine import IllegalMove, new_game
+from arena_engine.games import GAMES
+from support import FULL, arena, need
+
+SIZES = {"tightrope": 423, "null-and-void": 436, "dealt": 346, "take-that": 384, "thirteen": 504}
+every_game = pytest.mark.parametrize("game", GAMES)
+
+
+def play_out(env, seed):
+    """Yields each agent before its move, and returns at the end of the game."""
+    env.reset(seed=seed)
+    rng = np.random.default_rng(seed)
+    while not env.terminations[env.agent_selection]:
+        yield env.agent_selection
+        env.step(rng.choice(np.flatnonzero(env.last()[0]["action_mask"])))
+
+
+@every_game
+def test_pettingzoo_accepts_the_environment(game):
+    with warnings.catch_warnings():
+        # It warns of every masked environment that is not one of its own.
+        warnings.filterwarnings("ignore", "Observation (is not a NumPy array|space for each agent probably)")
+        api_test(training.env(game), num_cycles=1000 if FULL else 200)
+        seed_test(lambda: training.env(game), num_cycles=500 if FULL else 100)
+
+
+@pytest.mark.parametrize(
+    ("game", "players", "options"),
+    [
+        ("tightrope", 3, {"simultaneous": True, "tactical": True}),
+        ("null-and-void", 6, {"teams": True}),
+        ("dealt", 5, {"tokens": 3}),
+        ("take-that", 2, {"expert": True}),
+        ("thirteen", 2, {"deck": {"1+": 30, "hand": 5, "4d": 5}}),
+    ],
+)
+def test_observations_fit_their_space_and_rewards_sum_to_zero_by_rank(game, players, options):
+    env = training.env(game, players, **options)
+    for agent in play_out(env, 1):
+        assert env.observation_space(agent).contains(env.observe(agent))
+    assert sum(env.rewards.values()) == pytest.approx(0)
+    outcomes = sorted({(env.infos[agent]["rank"], env.rewards[agent]) for agent in env.agents})
+    assert len(outcomes) > 1 and all(better[1] > worse[1] for better, worse in pairwise(outcomes))
+
+
+@every_game
+def test_different_views_have_different_observations(game):
+    env = training.env(game)
+    seen = {str(env.view(agent)): env.observe(agent)["observation"].tobytes() for agent in play_out(env, 2)}
+    assert len(set(seen.values())) == len(seen) > 50
+
+
+def test_the_layout_finds_each_field_and_puts_ones_own_seat_first():
+    state, eyes = new_game("take-that", players=3, seed=1), training.observer("take-that", 3)
+    state.apply(state.legal_moves()[0])
+    state.apply(0)  # Seat 1 takes the row.
+    view = state.view(1)
+    numbers, cards = eyes.observe(view), sorted(GAMES["take-that"].card_names)
+    assert [cards[place] for place in np.flatnonzero(numbers[eyes.layout["hand"]])] == view.hand
+    assert list(numbers[eyes.layout["seat"]]) == [0, 1, 0]
+    assert list(np.sign(numbers[eyes.layout["scores"]])) == [-1, 0, 0]
+
+
+def test_the_sizes_that_saved_weights_depend_on_do_not_drift():
+    assert {game: training.observer(game).size for game in GAMES} == SIZES
+
+
+def test_the_mask_is_the_legal_moves_and_an_illegal_action_changes_nothing():
+    env = pickle.loads(pickle.dumps(training.env("tightrope")))
+    env.reset(seed=5)
+    mask = env.observe("player_0")["action_mask"]
+    assert list(np.flatnonzero(mask)) == new_game("tightrope", seed=5).legal_moves()
+    assert not env.observe("player_1")["action_mask"].any()
+    with pytest.raises(IllegalMove):
+        env.step(mask.argmin())
+    assert env.agent_selection == "player_0" and (env.observe("player_0")["action_mask"] == mask).all()
+
+
+def test_without_the_extra_the_observer_works_and_the_environment_says_what_to_install():
+    code = (
+        "import sys; sys.modules['pettingzoo'] = sys.modules['gymnasium'] = None\n"
+        "from arena_bots import training; print(training.observer('thirteen').size); training.env('thirteen')"
+    )
+    done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
+    assert int(done.stdout) > 0 and done.stderr.endswith("pip install '.[train]'\n")
+
+
+def test_the_trained_example_beats_random_in_the_sandbox(tmp_path):
+    need("bwrap")
+    train = [sys.executable, "-m", "arena_bots.examples.train_policy", "learner", "--games", "100"]
+    subprocess.run(train, cwd=tmp_path, check=True)
+    bots = ("--bot", "learner", "--bot", "random")
+    done = arena("run", *bots, "--deals", 30, "--seed", 1, "--sandbox", "--workers", 0, "--json", cwd=tmp_path)
+    ((learner, random),) = [table["rows"] for table in json.loads(done.stdout)["tables"]]
+    assert (learner["bot"], learner["faults"]) == ("learner", 0)
+    assert learner["elo"] - learner["error"] > random["elo"] + random["error"]
