@@ -1,6 +1,7 @@
 import pytest
 
 from arena.bench.engine import HEARTS_CHANCE_MOVES, Hearts, rows
+from arena.bench.row import Row
 from arena_engine.games import GAMES
 from support import unavailable
 
@@ -25,3 +26,8 @@ def test_each_row_is_a_mean_over_all_the_games(pyspiel):
     for row in found:
         assert list(row.by_game) == list(GAMES)
         assert min(row.by_game.values()) < row.ours < max(row.by_game.values())
+
+
+@pytest.mark.parametrize(("ours", "slowest", "holds"), [(20, 10, True), (19, 19, False), (40, 9, False)])
+def test_a_row_holds_when_it_reaches_its_ratio_and_no_game_is_under_half(ours, slowest, holds):
+    assert Row("work", "peer", "moves/s", ours, theirs=10, must=2, aim=5, by_game={"dealt": slowest}).holds == holds

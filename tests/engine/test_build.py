@@ -31,10 +31,9 @@ def engine(tmp_path):
     return tmp_path / "engine"
 
 
-@pytest.mark.usefixtures("engine")
-def test_compiled_and_interpreted_give_the_same_results():
+def test_compiled_and_interpreted_give_the_same_results(engine):
     script = f"{WHICH_ENGINE}; from support.cards import fingerprint; print(fingerprint())"
-    done = python("-c", script, path=ROOT / "tests", ARENA_ENGINE="interpreted")
+    done = python("-c", script, path=f"{engine}{os.pathsep}{ROOT / 'tests'}", ARENA_ENGINE="interpreted")
     assert (done.stdout.split(), done.stderr) == (["False", "True", fingerprint()], "")
 
 

@@ -23,13 +23,17 @@ SLICE_SECONDS: Final = 0.01
 Work = Callable[[], int]
 
 
-def rows(seconds: float) -> list[Row]:
-    """The engine's four rows, each measured for about `seconds`."""
+def load_open_spiel() -> Any:
     try:
         import pyspiel
     except ImportError:
         raise ArenaError("The benchmark needs OpenSpiel. In the checkout, run: pip install '.[bench]'") from None
-    hearts = Hearts(pyspiel)
+    return pyspiel
+
+
+def rows(seconds: float) -> list[Row]:
+    """The engine's four rows, each measured for about `seconds`."""
+    hearts = Hearts(load_open_spiel())
     games = {name: Ours(game.setup(SEATS)) for name, game in GAMES.items()}
     found = []
     for method, work, peer, unit, must, aim in (

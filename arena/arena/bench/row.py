@@ -19,3 +19,8 @@ class Row:
     @property
     def ratio(self) -> float:
         return self.ours / self.theirs
+
+    @property
+    def holds(self) -> bool:
+        """Whether the ratio reaches `must`, with no game under half of that."""
+        return self.ratio >= self.must and all(rate / self.theirs >= self.must / 2 for rate in self.by_game.values())
