@@ -1,6 +1,7 @@
 """The `arena` command."""
 
 import importlib
+import io
 import os
 import pkgutil
 import sys
@@ -42,10 +43,16 @@ def build_app() -> typer.Typer:
 
 def main() -> NoReturn:
     """Runs a command. A user's mistake is one line and status 2; our own bugs keep their traceback."""
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
     try:
         status = build_app()(sys.argv[1:] or ["--help"], prog_name="arena", standalone_mode=False)
         sys.stdout.flush()
     except ArenaError as error:
+        # A failed build brings what it printed.
+        if output := getattr(error, "output", ""):
+            print(output.rstrip(), file=sys.stderr)
         _refuse(str(error))
     except typer.TyperException as error:
         _refuse(error.format_message())

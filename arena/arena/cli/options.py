@@ -20,10 +20,14 @@ Players = Annotated[int | None, typer.Option("--players", metavar="N", help="Sea
 GameOptions = Annotated[list[str] | None, typer.Option("--option", metavar="K=V", help="A game option. Repeatable.")]
 Seed = Annotated[str | None, typer.Option("--seed", metavar="S", help="Fixes the deals, so the run can be repeated.")]
 MoveTime = Annotated[
-    str | None, typer.Option("--move-time", metavar="S", help="Time added by each answer: 2s, 500ms.", show_default="1s")
+    str | None,
+    typer.Option("--move-time", metavar="S", help="Time added by each answer: 2s, 500ms.", show_default="1s"),
 ]
 Bank = Annotated[
     str | None, typer.Option("--bank", metavar="S", help="Spare time that a bot's clock can hold.", show_default="5s")
+]
+StartTime = Annotated[
+    str | None, typer.Option("--start-time", metavar="S", help="Time for a bot to connect.", show_default="30s")
 ]
 Workers = Annotated[
     int | None,

@@ -2,17 +2,15 @@
 
 import shlex
 import signal
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 import typer
-from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
 from arena.cli import INTERRUPTED
 from arena.cli.options import DEFAULT_DATA
+from arena.cli.progress import progress_bar
 from arena.cli.tables import print_tables
-from arena.cli.terminal import err, note
+from arena.cli.terminal import note
 from arena_tournaments import roster, running
 from arena_tournaments.dispatch.workers import open_workers
 from arena_tournaments.inputs.tournament import TournamentSettings
@@ -20,22 +18,6 @@ from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tables import current_tables
 from arena_tournaments.store.tournaments import Tournament
-
-
-@contextmanager
-def progress_bar(name: str, total: int, done: int) -> Iterator[Callable[[int], None]]:
-    """Gives a function that takes the number of matches played."""
-    columns = (
-        TextColumn("{task.description}", markup=False),
-        BarColumn(),
-        MofNCompleteColumn(),
-        TextColumn("matches,"),
-        TimeRemainingColumn(),
-        TextColumn("left"),
-    )
-    with Progress(*columns, console=err, transient=True, refresh_per_second=2, disable=not err.is_terminal) as bar:
-        task = bar.add_task(name, total=total, completed=done)
-        yield lambda played: bar.update(task, completed=played)
 
 
 def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str) -> None:

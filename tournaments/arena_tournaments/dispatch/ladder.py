@@ -121,7 +121,10 @@ class LadderJob(Job):
         return (1 + self._time_had.get(_sharer(bot), 0.0)) * math.sqrt(10 + min(deals, self._enough)), deals
 
     def _lineup(self, event: Event, bot: Entrant, free: list[Entrant]) -> schedule.Lineup:
-        """Opponents drawn at random from other owners, more often those that need deals themselves."""
+        """Opponents drawn at random from other owners, more often those that need deals themselves.
+
+        A dialled-in bot would slow another's block down, and meets the others in blocks of its own.
+        """
         slowest = max(_SLOW_SECONDS, _LIKE_PACE * self._thinking.get(bot.id, 0.0))
         lineup = [bot]
         others = [
@@ -129,6 +132,7 @@ class LadderJob(Job):
             for other in free
             if other.plays(event.setup.game.id)
             and other.id not in self.suspensions
+            and (other.kind is not Kind.DIAL_IN or bot.kind is Kind.DIAL_IN)
             and self._thinking.get(other.id, 0.0) <= slowest
         ]
         while len(lineup) < event.setup.players:
@@ -136,18 +140,15 @@ class LadderJob(Job):
             others = [other for other in others if (other.owner or other.id) != (last.owner or last.id)]
             if not others:
                 break
-            weights = [_NEEDY_WEIGHT if self._needs_deals(event, other) else 1 for other in others]
+            weights = [_NEEDY_WEIGHT if self._deals[event.id][other.id] < self._enough else 1 for other in others]
             lineup += self._rng.choices(others, weights)
         return tuple(sorted(each.id for each in lineup))
 
     def _deals_for(self, event: Event, bot: Entrant, lineup: schedule.Lineup) -> list[Deal]:
         table = Deal(0, lineup)
-        count = min(
-            self.most_deals(event, table),
-            BLOCK_SECONDS / self.pace.seconds(event.id, table),
-            self._enough * _LINEUP_SHARE,
-            self._enough if bot.kind is Kind.DIAL_IN else self._enough - self._deals[event.id][bot.id],
-        )
+        count = min(self.most_deals(event, table), BLOCK_SECONDS / self.pace.seconds(event.id, table))
+        if bot.kind is not Kind.DIAL_IN:
+            count = min(count, self._enough * _LINEUP_SHARE, self._enough - self._deals[event.id][bot.id])
         fillers = [each.id for each in self._pool if each.name in _FILLERS]
         return [
             Deal(number, schedule.seat(lineup, event.setup, number, event.key.seating_seed(number), fillers))

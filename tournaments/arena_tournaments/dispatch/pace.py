@@ -3,8 +3,11 @@
 from typing import Final
 
 from arena_tournaments.blocks import Block, BlockResult, Deal
+from arena_tournaments.entrants import Kind
 
 BLOCK_SECONDS: Final = 3.0
+# With a dialled-in bot most of the time is round trips, which more deals would share, so its blocks may be longer.
+_NETWORK_FACTOR: Final = 10
 
 
 class Pace:
@@ -18,5 +21,9 @@ class Pace:
         return max(self._seconds.get((event, entrant), BLOCK_SECONDS) for entrant in deal.seats)
 
     def learn(self, block: Block, result: BlockResult) -> None:
-        for entrant in block.entrants:
-            self._seconds[block.event, entrant] = result.play_seconds / len(block.deals)
+        seconds = result.play_seconds / len(block.deals)
+        dialled_in = [id for id, entrant in block.entrants.items() if entrant.kind is Kind.DIAL_IN]
+        for id in dialled_in or block.entrants:
+            self._seconds[block.event, id] = seconds / _NETWORK_FACTOR if dialled_in else seconds
+        for id in block.entrants:
+            self._seconds.setdefault((block.event, id), seconds / _NETWORK_FACTOR)

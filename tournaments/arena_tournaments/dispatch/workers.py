@@ -12,7 +12,7 @@ from arena_tournaments.cluster.session import connect_ray, local_ray
 from arena_tournaments.dispatch.files import locate_here
 from arena_tournaments.referee.players import Call, Outcome, Relay
 from arena_tournaments.referee.referee import Referee
-from arena_tournaments.referee.service import sweep_sockets
+from arena_tournaments.referee.sockets import sweep_sockets
 
 # How a server answers the turns of its dialled-in bots. Any thread may call it.
 Answer = Callable[[Call], Future[Outcome]]

@@ -8,6 +8,7 @@ import sys
 from dataclasses import dataclass
 from typing import Final
 
+from arena_protocol.channels import ADDRESS_VARIABLE, TOKEN_VARIABLE
 from arena_tournaments.blocks import TimeLimits
 from arena_tournaments.faults import Failure, FaultKind, last_words
 from arena_tournaments.linux import keeper
@@ -38,26 +39,32 @@ class Program:
     output: Output
 
 
+def kept(command: list[str]) -> list[str]:
+    """`command` under a keeper. Start it in a new session, with a pipe as standard input; closing that ends it all."""
+    return [sys.executable, "-I", "-S", keeper.__file__, *command]
+
+
+def plain_environment(address: str, token: str) -> dict[str, str]:
+    """For a bot outside the sandbox."""
+    return {**bot_environment(), ADDRESS_VARIABLE: address, TOKEN_VARIABLE: token}
+
+
 class BotProcess:
     def __init__(self, program: Program, service: PlayService, census: Census) -> None:
         self._program = program
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
-        self._last_output = b""
+        self._last_output = self._open_line = b""
         self._stream: Stream | None = None
         self._killed_for: Failure | None = None
         command = program.package.command()
         token, self._arrival = service.expect()
         if program.sandbox:
-            command, environment = program.sandbox.command(program.package, service.socket, token)
+            command, environment = program.sandbox.command(program.package, service.socket.path, token)
         else:
-            environment = {
-                **bot_environment(),
-                "ARENA_BOT_ADDRESS": f"unix://{service.socket}",
-                "ARENA_BOT_TOKEN": token,
-            }
+            environment = plain_environment(service.socket.target, token)
         self._keeper = subprocess.Popen(
-            [sys.executable, "-I", "-S", keeper.__file__, *command],
+            kept(command),
             cwd=program.package.root,
             env=environment,
             stdin=subprocess.PIPE,
@@ -130,10 +137,15 @@ class BotProcess:
                 # The keeper holds the pipe too, so it is the last to close it.
                 self._finish()
                 return
-            self._program.output.write(data)
+            # A bot's processes share one log, so each adds whole lines.
+            text = self._open_line + data
+            cut = len(text) if len(text) - text.rfind(b"\n") > _LAST_BYTES else text.rfind(b"\n") + 1
+            self._program.output.write(text[:cut])
+            self._open_line = text[cut:]
             self._last_output = (self._last_output + data[-_LAST_BYTES:])[-_LAST_BYTES:]
 
     def _finish(self) -> None:
+        self._program.output.write(self._open_line + b"\n" if self._open_line else b"")
         self._loop.remove_reader(self._pipe.fileno())
         self._pipe.close()
         self._keeper.wait()

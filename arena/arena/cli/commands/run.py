@@ -37,7 +37,7 @@ def run(
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to store it as.")] = None,
     move_time: shared.MoveTime = None,
     bank: shared.Bank = None,
-    start_time: Annotated[str | None, typer.Option(metavar="S", help="Time to connect.", show_default="30s")] = None,
+    start_time: shared.StartTime = None,
     sandbox: Annotated[bool, typer.Option("--sandbox", help="Run the bots in the sandbox.")] = False,
     workers: Workers = None,
     ray: RayAddress = None,
@@ -106,9 +106,10 @@ def demo(
     from importlib.resources import files
 
     from arena.cli.playing import run_locally
-    from arena_bots.house import HOUSE_NAMES
+    from arena_engine import COMPILED
     from arena_tournaments.inputs.tournament import gather_settings
 
     example = files("arena_bots") / "examples" / "hasty.py"
-    flags = {"bots": [*HOUSE_NAMES, str(example)], "deals": deals, "seed": seed, "workers": workers}
+    search = "search" if COMPILED else "search:sims=20"
+    flags = {"bots": ["random", "greedy", search, str(example)], "deals": deals, "seed": seed, "workers": workers}
     run_locally(gather_settings(None, flags), data, json, stem="demo")

@@ -1,0 +1,99 @@
+"""Failures of our own, and suspensions."""
+
+from concurrent.futures import Future
+from contextlib import closing
+
+import pytest
+
+from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.dispatch.planned import PlannedJob
+from arena_tournaments.dispatch.suspensions import Suspensions
+from arena_tournaments.dispatch.workers import InProcess
+from arena_tournaments.referee.match import Match
+from support.referee import Collected, kit_bot, plan_of, play
+
+
+class Unreliable(InProcess):
+    """Plays every block, and then loses those that `loses` picks."""
+
+    def __init__(self, loses):
+        super().__init__()
+        self.loses = loses
+
+    def submit(self, block):
+        played = super().submit(block)
+        if not self.loses(block):
+            return played
+        played.result()
+        lost = Future()
+        lost.set_exception(ConnectionError("the worker is gone"))
+        return lost
+
+
+def run(plan, workers, job=None):
+    collected = Collected(plan)
+    with closing(workers):
+        drive(job(collected) if job else PlannedJob(plan, collected), workers)
+    return collected
+
+
+def test_a_lost_block_is_played_again_by_processes_that_have_not_seen_it(tmp_path):
+    body = "assert (key := (turn.match_id, str(turn.view))) not in seen\nseen.add(key)"
+    bots = (kit_bot(tmp_path, "elephant", body, "seen = set()"), "greedy", "random", "random")
+    retried = run(plan_of(*bots, deals=4), Unreliable(lambda block: block.attempt < 2))
+    assert not retried.faults
+    assert retried.matches == play(*bots, deals=4).matches
+
+
+def test_after_three_failures_just_the_bad_deal_is_void():
+    played = run(
+        plan_of("random", "greedy", deals=9), Unreliable(lambda block: any(d.number == 5 for d in block.deals))
+    )
+    assert [deal for deal, _ in played.voids] == [5]
+    assert "the worker is gone" in played.voids[0][1]
+    assert {match.deal for match in played.matches} == set(range(9)) - {5}
+
+
+def test_a_bug_in_one_match_voids_its_deal_and_is_charged_to_nobody(monkeypatch):
+    played_out = Match.played
+
+    def buggy(match):
+        assert (match.deal.number, match.rotation) != (2, 1), "our bug"
+        return played_out(match)
+
+    monkeypatch.setattr(Match, "played", buggy)
+    played = run(plan_of("random", "greedy", deals=5), InProcess())
+    assert [(deal, "our bug" in reason) for deal, reason in played.voids] == [(2, True)]
+    assert len(played.matches) == 16
+    assert not played.faults
+
+
+def test_a_bot_suspended_in_one_game_is_tried_again_in_the_next(tmp_path):
+    bot = kit_bot(tmp_path, "choosy", "if turn.game == 'tightrope': os._exit(1)")
+    played = play(bot, "greedy", "random", "random", games=["tightrope", "take-that"], deals=6)
+    kinds = {1: set(), 2: set()}
+    for block, result in played.blocks:
+        kinds[block.event] |= {fault.kind for match in result.matches for fault in match.faults}
+    assert kinds == {1: {"crash", "forfeit"}, 2: set()}
+
+
+@pytest.mark.parametrize("failed_starts", [4, 8])
+def test_a_suspended_bot_is_retried_and_plays_on_once_it_works(tmp_path, failed_starts):
+    (tmp_path / "starts").mkdir()
+    setup = f"""
+        if len(os.listdir({str(tmp_path / "starts")!r})) < {failed_starts}:
+            time.sleep(0.5)
+            os.mkdir(os.path.join({str(tmp_path / "starts")!r}, str(os.getpid())))
+            sys.exit(1)
+    """
+    plan = plan_of(kit_bot(tmp_path, "recovering", setup=setup), "greedy", "random", "random", deals=5)
+
+    def impatient(sink):
+        job = PlannedJob(plan, sink)
+        job.suspensions = Suspensions(first_wait=0)
+        return job
+
+    played = run(plan, InProcess(), impatient)
+    assert any(block.on_probation for block, _ in played.blocks)
+    assert played.kinds == {"no_start"}
+    assert not any(match.faults for match in played.matches[-8:])

@@ -1,0 +1,32 @@
+"""A consistent copy of a data folder that is in use."""
+
+import shutil
+import sqlite3
+import tempfile
+from contextlib import closing
+from pathlib import Path
+
+from arena_engine.errors import ArenaError
+from arena_tournaments.store.database import FILE_NAME, Database, StoreError
+
+
+def back_up(db: Database, folder: Path) -> None:
+    """`folder` appears whole or not at all."""
+    if folder.exists():
+        raise ArenaError(f"{folder} exists. A backup needs a new folder.")
+    try:
+        folder.absolute().parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder.absolute().parent, prefix=".backup-") as scratch:
+            copy = Path(scratch, "copy")
+            copy.mkdir(mode=0o700)
+            with closing(sqlite3.connect(copy / FILE_NAME)) as connection:
+                db.connection.backup(connection)
+                digests = connection.execute("SELECT DISTINCT digest FROM versions WHERE kind = 'upload'").fetchall()
+            # An archive is stored before its version is, and never changes.
+            for archive in (db.archive(digest) for (digest,) in digests):
+                target = copy / archive.relative_to(db.folder)
+                target.parent.mkdir(exist_ok=True)
+                shutil.copyfile(archive, target)
+            copy.rename(folder)
+    except (OSError, sqlite3.OperationalError) as error:
+        raise StoreError(f"The backup to {folder} failed: {getattr(error, 'strerror', error)}.") from None
