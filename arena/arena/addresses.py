@@ -1,0 +1,31 @@
+"""HOST:PORT, as the server and its clients take it."""
+
+import ipaddress
+import re
+from typing import NamedTuple, Self
+
+from arena_engine.errors import ArenaError
+from arena_tournaments.inputs import quoted
+
+
+class Address(NamedTuple):
+    host: str
+    port: int
+
+    @classmethod
+    def parse(cls, text: str, flag: str) -> Self:
+        """With no host, it is this machine's loopback."""
+        found = re.fullmatch(r"(?:(\[[0-9a-fA-F:.]+\]|[\w.-]{0,253}):)?(\d{1,5})", text.strip(), re.ASCII)
+        if not found or int(found[2]) > 65535:
+            raise ArenaError(f"{flag} {quoted(text)} is not an address. Write HOST:PORT, such as 127.0.0.1:7413.")
+        return cls((found[1] or "127.0.0.1").strip("[]"), int(found[2]))
+
+    @property
+    def is_loopback(self) -> bool:
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host.lower() == "localhost"
+
+    def __str__(self) -> str:
+        return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"

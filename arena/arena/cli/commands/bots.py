@@ -1,0 +1,85 @@
+"""`arena bots`: the bots on a server."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import SERVER, Json, Server, Token
+from arena.cli.terminal import note
+from arena_engine.errors import ArenaError
+
+Bot = Annotated[str, typer.Argument(metavar="BOT", help="name or owner/name, perhaps with @version.")]
+
+
+def register(app: typer.Typer) -> None:
+    bots = typer.Typer(help="List, retire, choose and download the bots on a server.")
+    bots.command("list")(list_bots)
+    for command in (retire, choose, download):
+        bots.command()(command)
+    app.add_typer(bots, name="bots", rich_help_panel=SERVER)
+
+
+def list_bots(
+    every: Annotated[bool, typer.Option("--all", help="Every version there has been.")] = False,
+    json: Json = False,
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """List the versions that are playing or on trial, and each owner's entry for a final."""
+    from arena.cli.listing import local_time, print_list
+    from arena.client import Client
+    from arena_protocol.v1 import arena_pb2 as pb
+
+    with Client(server, token) as client:
+        versions = client.stub.ListBots(pb.ListBotsRequest(all_versions=every), metadata=client.metadata).versions
+    rows = [
+        {
+            **{key: getattr(version, key) for key in ("bot", "version", "digest", "dials_in", "connected", "entry")},
+            "state": pb.BotState.Name(version.state).rpartition("_")[2].lower(),
+            "games": list(version.games),
+            "submitted": local_time(version.submitted),
+        }
+        for version in versions
+    ]
+    print_list("bots", ("bot", "version", "state", "entry", "dials_in", "connected"), rows, json)
+
+
+def retire(bot: Bot, server: Server = None, token: Token = None) -> None:
+    """Take a bot off the ladder. Submitting it again brings it back."""
+    from arena.client import Client
+    from arena_protocol.v1.arena_pb2 import RetireBotRequest
+
+    with Client(server, token) as client:
+        note(f"{client.stub.RetireBot(RetireBotRequest(bot=bot), metadata=client.metadata).version.bot} is retired.")
+
+
+def choose(bot: Bot, server: Server = None, token: Token = None) -> None:
+    """Pick your entry for a final. With no @version, it follows the bot's later versions."""
+    from arena.client import Client
+    from arena_protocol.v1.arena_pb2 import ChooseBotRequest
+
+    with Client(server, token) as client:
+        version = client.stub.ChooseBot(ChooseBotRequest(bot=bot), metadata=client.metadata).version
+    note(f"A final would enter {version.bot} v{version.version}.")
+
+
+def download(
+    bot: Bot,
+    file: Annotated[Path, typer.Argument(metavar="FILE.zip", help="A new file.")],
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """Save a version's files."""
+    from arena.client import Client
+    from arena_protocol.v1.arena_pb2 import DownloadBotRequest
+
+    with Client(server, token) as client:
+        archive = b"".join(
+            piece.chunk for piece in client.stub.DownloadBot(DownloadBotRequest(bot=bot), metadata=client.metadata)
+        )
+    try:
+        with file.open("xb") as saved:
+            saved.write(archive)
+    except OSError as error:
+        raise ArenaError(f"{file} cannot be written: {error.strerror}.") from None

@@ -1,0 +1,150 @@
+"""An entrant's commands on a server: `submit`, `connect`, `logs` and `info`."""
+
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import DEFAULT_DATA, SERVER, Data, Json, Server, Token
+from arena.cli.terminal import note
+from arena_engine.errors import ArenaError, suggest
+
+Bot = Annotated[str, typer.Argument(metavar="BOT", help="A Python file, a folder with a bot.toml, a zip or a tar.gz.")]
+Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Its name there.", show_default="its own")]
+
+
+def register(app: typer.Typer) -> None:
+    for command in (submit, connect, logs, info):
+        app.command(rich_help_panel=SERVER)(command)
+
+
+def submit(
+    bot: Bot,
+    name: Name = None,
+    wait: Annotated[bool, typer.Option(help="Wait for the trial.")] = True,
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """Build a bot, upload it and wait for its trial. Exit status 1 if it is rejected."""
+    from arena.cli.listing import safe
+    from arena.client import Client
+    from arena_protocol.v1 import arena_pb2 as pb
+    from arena_tournaments.packages import build_bot, load_bot, pack
+
+    package = load_bot(bot)
+    with Client(server, token) as client:
+        platform = client.info().platform
+        if package.build:
+            note(f"Building {package.name} for {platform}.")
+            build_bot(package, platform)
+        version = client.submit(name or package.name, pack(package))
+        label = f"{version.bot} v{version.version}"
+        if version.state == pb.BOT_STATE_ACTIVE:
+            print(f"{label} is these very files, and is playing.")
+            return
+        if not wait:
+            print(f"{label} is uploaded, and on trial.")
+            return
+        note(f"{label} is uploaded. Waiting for its trial.")
+        trial = client.await_trial(version)
+    if trial.version.state == pb.BOT_STATE_ACTIVE:
+        print(f"{label} passed its trial, and is on the ladder.")
+    elif trial.version.state == pb.BOT_STATE_REJECTED:
+        if trial.output:
+            note(f"Its output:\n{safe(trial.output).rstrip()}")
+        print(f"{label} is rejected, and any earlier version plays on. The cause: {safe(trial.reason)}")
+        raise typer.Exit(1)
+    else:
+        print(f"{label} was replaced or retired during its trial.")
+
+
+def connect(bot: Bot, name: Name = None, server: Server = None, token: Token = None) -> None:
+    """Play a bot on a server's ladder from this machine, until Ctrl-C."""
+    import asyncio
+
+    from arena.client import Client
+    from arena.dialling import BotEnded, Dialler
+    from arena_tournaments.packages import build_bot, load_bot
+
+    package = load_bot(bot)
+    with Client(server, token) as client:
+        client.info()
+    build_bot(package)
+    package.command()
+    dialler = Dialler(package, name or package.name, client.endpoint, note)
+    try:
+        asyncio.run(dialler.run())
+    except BotEnded as ending:
+        note(f"{package.name} {ending}. It forfeits any open match unless it is connected again at once.")
+        raise typer.Exit(1) from None
+    note(f"Left after {dialler.matches:,} matches.")
+
+
+def logs(
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Its name; on a server, also owner/name@version.")],
+    tournament: Annotated[
+        str | None, typer.Option(metavar="NAME", help="By default the latest, or a server's ladder.")
+    ] = None,
+    data: Data = DEFAULT_DATA,
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """Print what a bot wrote, with its faults and tracebacks."""
+    from arena.cli.listing import safe
+    from arena_tournaments.inputs import quoted
+
+    if server:
+        from arena.client import Client
+        from arena_protocol.v1.arena_pb2 import GetLogsRequest
+
+        with Client(server, token) as client:
+            text = client.stub.GetLogs(
+                GetLogsRequest(bot=bot, tournament=tournament or ""), metadata=client.metadata
+            ).text
+    else:
+        from arena_tournaments.store import tournaments
+        from arena_tournaments.store.database import Database
+        from arena_tournaments.store.recorder import read_log
+
+        db = Database(data)
+        found = tournaments.find(db, tournament)
+        entrants = tournaments.entrants(db, found.id).values()
+        ids = {entrant.name: entrant.id for entrant in entrants}
+        ids |= {f"{entrant.name}@{entrant.version}": entrant.id for entrant in entrants if entrant.version}
+        if bot not in ids:
+            raise ArenaError(f"{quoted(bot)} did not play in {quoted(found.name)}. {suggest(bot, ids)}")
+        text = read_log(db, found.id, ids[bot])
+    if text:
+        print(safe(text).rstrip())
+    else:
+        note(f"{bot} has written nothing.")
+
+
+def info(json: Json = False, server: Server = None, token: Token = None) -> None:
+    """Show a server's games, platform, runtimes, packages, limits and deadline."""
+    from json import dumps
+
+    from arena.cli.listing import local_time, safe
+    from arena.client import Client
+
+    with Client(server, token) as client:
+        about = client.info()
+    facts = {
+        "version": about.version,
+        "account": about.account or None,
+        "platform": about.platform,
+        "sandboxed": about.sandboxed,
+        "deadline": local_time(about.deadline) if about.HasField("deadline") else None,
+        "games": [setup.game for setup in about.ladder],
+        "players": about.ladder[0].players,
+        "options": {name: value for setup in about.ladder for name, value in setup.options.items()},
+        **{key: getattr(about, key) for key in ("move_time", "bank", "start_time")},
+        **{key: dict(sorted(getattr(about, key).items())) for key in ("runtimes", "packages", "limits")},
+    }
+    if json:
+        print(dumps(facts))
+        return
+    for key, value in facts.items():
+        if isinstance(value, dict):
+            value = [f"{name} {each}" for name, each in value.items()]
+        text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
+        print(safe(f"{key:<12}{text or 'none'}"))

@@ -1,0 +1,151 @@
+"""The organiser's commands: tokens, the deadline, tournaments and backups."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from arena.cli.options import DEFAULT_DATA, SERVER, TOURNAMENTS, Data, Json, Server, Token
+from arena.cli.terminal import note
+from arena_engine.errors import ArenaError
+
+Name = Annotated[str, typer.Argument(metavar="NAME")]
+
+
+def register(app: typer.Typer) -> None:
+    token = typer.Typer(help="Make, list and revoke tokens, on the server's machine.")
+    for name, command in (("add", add_token), ("list", list_tokens), ("revoke", revoke_token)):
+        token.command(name)(command)
+    app.add_typer(token, name="token", rich_help_panel=SERVER)
+    tournaments = typer.Typer(help="List tournaments; watch or cancel one on a server.")
+    tournaments.command("list")(list_tournaments)
+    tournaments.command()(watch)
+    tournaments.command()(cancel)
+    app.add_typer(tournaments, name="tournaments", rich_help_panel=TOURNAMENTS)
+    app.command(rich_help_panel=SERVER)(deadline)
+    app.command(rich_help_panel=SERVER)(backup)
+
+
+def add_token(
+    name: Name,
+    organiser: Annotated[
+        bool, typer.Option("--organiser", help="It may start tournaments, and act for anyone.")
+    ] = False,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Print a new account's token. It is shown only this once."""
+    from arena.server import accounts
+    from arena_tournaments.store.database import Database
+
+    print(accounts.add(Database(data, create=True), name, organiser))
+
+
+def list_tokens(json: Json = False, data: Data = DEFAULT_DATA) -> None:
+    """List the accounts."""
+    from dataclasses import asdict
+
+    from arena.cli.listing import print_list
+    from arena.server import accounts
+    from arena_tournaments.store.database import Database
+
+    print_list(
+        "accounts", ("name", "organiser", "revoked"), [asdict(each) for each in accounts.listed(Database(data))], json
+    )
+
+
+def revoke_token(name: Name, data: Data = DEFAULT_DATA) -> None:
+    """Make an account's token useless, at once. Its uploaded bots play on until they are retired."""
+    from arena.server import accounts
+    from arena_tournaments.store.database import Database
+
+    accounts.revoke(Database(data), name)
+    note(f"{name}'s token is revoked.")
+
+
+def list_tournaments(json: Json = False, data: Data = DEFAULT_DATA, server: Server = None, token: Token = None) -> None:
+    """List the tournaments of the data folder, or of a server, newest first."""
+    from arena.cli.listing import print_list
+    from arena.client import Client
+    from arena.server.messages import tournament_message
+    from arena_protocol.v1 import arena_pb2 as pb
+    from arena_tournaments.store import tournaments
+    from arena_tournaments.store.database import Database
+
+    if server:
+        with Client(server, token) as client:
+            found = list(client.stub.ListTournaments(pb.ListTournamentsRequest(), metadata=client.metadata).tournaments)
+    else:
+        db = Database(data)
+        found = [tournament_message(tournaments.find(db, name)) for name in tournaments.names(db)]
+    rows = [
+        {
+            "name": each.name,
+            "state": pb.TournamentState.Name(each.state).rpartition("_")[2].lower(),
+            "matches_played": each.matches_played,
+            "matches_planned": each.matches_planned,
+        }
+        for each in found
+    ]
+    print_list("tournaments", ("name", "state", "matches_played", "matches_planned"), rows, json)
+
+
+def watch(name: Name, json: Json = False, server: Server = None, token: Token = None) -> None:
+    """Follow a server's tournament to its end, and print its tables."""
+    from arena.cli.remote import follow
+    from arena.client import Client
+    from arena_tournaments.inputs.tournament import LADDER
+
+    if name == LADDER:
+        raise ArenaError("The ladder has no end. `arena ratings` prints it as it stands.")
+    with Client(server, token) as client:
+        follow(client, name, json)
+
+
+def cancel(name: Name, server: Server = None, token: Token = None) -> None:
+    """Stop a server's tournament. What it has played is kept."""
+    from arena.client import Client
+    from arena_protocol.v1 import arena_pb2 as pb
+
+    with Client(server, token) as client:
+        ended = client.stub.CancelTournament(pb.CancelTournamentRequest(name=name), metadata=client.metadata).tournament
+    note(f"{name} is over, with {ended.matches_played:,} of {ended.matches_planned:,} matches played.")
+
+
+def deadline(
+    when: Annotated[
+        str, typer.Argument(metavar="WHEN", help="`2027-03-01 17:00` (local), with a zone (`+01:00`), `now` or `none`.")
+    ],
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """Set the time at which a server's submissions close."""
+    import time
+    from datetime import datetime
+
+    from arena.cli.listing import local_time
+    from arena.client import Client
+    from arena_protocol.v1 import arena_pb2 as pb
+    from arena_tournaments.inputs import quoted
+
+    text = when.strip().upper()
+    try:
+        # A date alone could mean the day's start or its end.
+        closes = (
+            {"NOW": time.time(), "NONE": None}[text] if ":" not in text else datetime.fromisoformat(text).timestamp()
+        )
+    except (KeyError, ValueError, OverflowError):
+        raise ArenaError(f"{quoted(when)} is not a date and a time. Write 2027-03-01 17:00, now or none.") from None
+    with Client(server, token) as client:
+        client.stub.SetDeadline(pb.SetDeadlineRequest(deadline=closes), metadata=client.metadata)
+    note("Submissions stay open." if closes is None else f"Submissions close at {local_time(closes)}.")
+
+
+def backup(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new folder.")], data: Data = DEFAULT_DATA
+) -> None:
+    """Copy the data folder, even while a server is using it. The copy is a data folder too."""
+    from arena_tournaments.store.backup import back_up
+    from arena_tournaments.store.database import Database
+
+    back_up(Database(data), folder)
+    note(f"{folder} is a copy of {data}.")

@@ -1,0 +1,163 @@
+"""The server's one playing thread: it gives trials, tournaments and the ladder to the workers.
+
+The store says what there is to play, and calls only write to the store and wake this thread. So a restart, and
+recovery from a full disk, are both just another look at the store.
+"""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Sequence
+from concurrent.futures import Future
+from contextlib import ExitStack
+from typing import Final, NamedTuple
+
+from arena.server import registry
+from arena.server.config import Config
+from arena.server.lobby import Lobby
+from arena.server.registry import BotState, Version
+from arena_engine.errors import ArenaError
+from arena_tournaments import running
+from arena_tournaments.dispatch.dispatcher import Dispatcher
+from arena_tournaments.dispatch.job import Job
+from arena_tournaments.dispatch.ladder import LadderJob
+from arena_tournaments.dispatch.workers import open_workers
+from arena_tournaments.plan import Event
+from arena_tournaments.referee.players import Call, Outcome
+from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store.database import Database, StoreError
+from arena_tournaments.store.tournaments import State
+from arena_tournaments.trial import Trial
+
+_RETRY_SECONDS: Final = 5.0
+log = logging.getLogger("arena")
+
+
+class _Playing(NamedTuple):
+    job: Job
+    claim: ExitStack
+
+
+class Conductor:
+    def __init__(self, db: Database, config: Config, ladder: Sequence[Event], lobby: Lobby) -> None:
+        self.started: Future[None] = Future()
+        # What keeps it from playing, if anything does.
+        self.trouble = ""
+        self._db = db
+        self._config = config
+        self._ladder_events = ladder
+        self._lobby = lobby
+        self._loop = asyncio.get_running_loop()
+        self._news = threading.Event()
+        self._stopping = threading.Event()
+        self._trials: dict[tuple[str, int], tuple[Version, Trial]] = {}
+        self._tournaments: dict[str, _Playing] = {}
+        self._thread = threading.Thread(target=self._work, name="conductor", daemon=True)
+        self._thread.start()
+
+    def wake(self) -> None:
+        """The store has something new."""
+        self._news.set()
+
+    def stop(self) -> None:
+        self._stopping.set()
+        self._news.set()
+        self._thread.join()
+
+    def _work(self) -> None:
+        try:
+            with open_workers(self._config.workers, self._config.ray, self._answer) as workers:
+                self.started.set_result(None)
+                dispatcher = Dispatcher(workers)
+                while not self._stopping.is_set():
+                    self._conduct_until_trouble(dispatcher)
+        except Exception as error:
+            if self.started.done():
+                raise
+            self.started.set_exception(error)
+
+    def _answer(self, call: Call) -> Future[Outcome]:
+        return asyncio.run_coroutine_threadsafe(self._lobby.ask(call), self._loop)
+
+    def _conduct_until_trouble(self, dispatcher: Dispatcher) -> None:
+        try:
+            self._conduct(dispatcher)
+        except Exception as error:
+            if self.trouble != str(error):
+                log.error("Play is paused: %s", error, exc_info=not isinstance(error, StoreError))
+            self.trouble = str(error)
+        for job in dispatcher.jobs:
+            job.stop()
+        for playing in self._tournaments.values():
+            playing.claim.close()
+        self._trials, self._tournaments = {}, {}
+        self._stopping.wait(_RETRY_SECONDS)
+
+    def _conduct(self, dispatcher: Dispatcher) -> None:
+        config = self._config
+        ladder = LadderJob(
+            self._db, self._ladder_events, config.enough_deals, config.limits, config.sandbox, self._lobby.available
+        )
+        dispatcher.jobs.append(ladder)
+        self._news.set()
+        while not self._stopping.is_set():
+            if self._news.is_set():
+                self._news.clear()
+                ladder.reload()
+                dispatcher.jobs += self._new_trials() + self._new_tournaments()
+            for bot in self._lobby.leaving() - dispatcher.engaged():
+                self._loop.call_soon_threadsafe(self._lobby.let_go, bot)
+            if dispatcher.step(idle=self._news) and self.trouble:
+                log.info("Play has resumed.")
+                self.trouble = ""
+            self._end_trials()
+            self._end_tournaments()
+
+    def _new_trials(self) -> list[Job]:
+        jobs: list[Job] = []
+        for version in registry.in_state(self._db, BotState.TRIAL):
+            if (version.bot, version.number) not in self._trials:
+                trial = Trial(version.entrant(self._db), self._config.setups, self._config.limits, self._config.sandbox)
+                self._trials[version.bot, version.number] = version, trial
+                jobs.append(trial.job)
+        return jobs
+
+    def _end_trials(self) -> None:
+        for key, (version, trial) in list(self._trials.items()):
+            if trial.job.is_finished():
+                reason = trial.reason()
+                registry.end_trial(self._db, version, trial.games, reason, trial.output)
+                log.info("%s v%d %s.", *key, f"is rejected: {reason}" if reason else "passed its trial")
+                del self._trials[key]
+                self.wake()
+
+    def _new_tournaments(self) -> list[Job]:
+        wanted = tournaments.running_on_server(self._db)
+        for name in self._tournaments.keys() - wanted:
+            self._tournaments[name].job.stop()
+        jobs: list[Job] = []
+        for name in (name for name in wanted if name not in self._tournaments):
+            with ExitStack() as claim:
+                try:
+                    claim.enter_context(running.claim(self._db, tournaments.find(self._db, name)))
+                except StoreError:
+                    raise
+                except ArenaError as error:
+                    log.warning("%s", error)
+                    continue
+                job = running.remaining_job(self._db, tournaments.find(self._db, name), self._config.sandbox)
+                self._tournaments[name] = _Playing(job, claim.pop_all())
+                jobs.append(job)
+        return jobs
+
+    def _end_tournaments(self) -> None:
+        for name, (job, claim) in list(self._tournaments.items()):
+            if job.is_finished():
+                tournament = tournaments.find(self._db, name)
+                if tournament.state is State.RUNNING:
+                    tournaments.set_state(self._db, tournament.id, State.FINISHED)
+                    log.info("%s is finished.", name)
+                if reasons := matches.void_reasons(self._db, tournament.id):
+                    log.error("%s has %d void deals. The first: %s", name, len(reasons), reasons[0])
+                claim.close()
+                del self._tournaments[name]

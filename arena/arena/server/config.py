@@ -1,0 +1,34 @@
+"""How a server was started."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.addresses import Address
+from arena_engine import Setup
+from arena_tournaments.blocks import TimeLimits
+from arena_tournaments.entrants import Entrant
+from arena_tournaments.sandbox import Sandbox
+
+
+class Tls(NamedTuple):
+    certificate: Path
+    key: Path
+
+
+@dataclass(frozen=True)
+class Config:
+    grpc: Address
+    web: Address | None
+    tls: Tls | None
+    setups: Sequence[Setup]
+    house: Sequence[Entrant]
+    # A bot with this many deals of a game is no longer scheduled for its own sake.
+    enough_deals: int
+    limits: TimeLimits
+    # None if the organiser turned it off.
+    sandbox: Sandbox | None
+    uploads_per_hour: int
+    workers: int | None
+    ray: str | None
