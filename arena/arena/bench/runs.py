@@ -1,0 +1,84 @@
+"""Whole tournaments, stored and measured."""
+
+import tempfile
+import time
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Final
+
+import psutil
+
+from arena_tournaments import replays, roster, running
+from arena_tournaments.blocks import Block, BlockResult
+from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.dispatch.workers import Workers
+from arena_tournaments.inputs.tournament import gather_settings
+from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store.database import Database
+
+READER: Final = """\
+from arena_bots import run
+
+run(lambda turn: turn.legal[(turn.seed + turn.view.round) % len(turn.legal)])
+"""
+
+
+@dataclass
+class Run:
+    """Times are from planning to the last stored result, with bots' start-up but not Ray's."""
+
+    matches: int = 0
+    moves: int = 0
+    answers: int = 0
+    seconds: float = 0.0
+    first_block_seconds: float = 0.0
+    # The share of the workers' time that went on starting processes.
+    starting: float = 0.0
+    driver_cpu_seconds: float = 0.0
+    driver_peak_bytes: int = 0
+    stored_bytes: int = 0
+
+
+class Limited:
+    """Some of the workers."""
+
+    def __init__(self, workers: Workers, count: int) -> None:
+        self._workers = workers
+        self._count = count
+
+    def capacity(self) -> int:
+        return self._count
+
+    def submit(self, block: Block) -> Future[BlockResult]:
+        return self._workers.submit(block)
+
+
+def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **flags: Any) -> Run:
+    """Plays the `house` bots and so many Python kit bots that read their view."""
+    with tempfile.TemporaryDirectory() as folder:
+        files = [Path(folder, f"reader{number}.py") for number in range(readers)]
+        for file in files:
+            file.write_text(READER)
+        db, run, driver = Database(Path(folder, "data"), create=True), Run(), psutil.Process()
+        began, cpu = time.perf_counter(), time.process_time()
+        bots = [roster.find_bot(str(spec)) for spec in (*house, *files)]
+        tournament = running.start(db, running.plan_locally(gather_settings(None, flags), bots), None, "bench")
+
+        def watch() -> None:
+            run.driver_peak_bytes = max(run.driver_peak_bytes, driver.memory_info().rss)
+            if not run.first_block_seconds and tournaments.matches_played(db, tournament.id):
+                run.first_block_seconds = time.perf_counter() - began
+
+        drive(running.remaining_job(db, tournament, None), workers, watch)
+        run.seconds, run.driver_cpu_seconds = time.perf_counter() - began, time.process_time() - cpu
+        run.matches = tournaments.matches_played(db, tournament.id)
+        if run.matches != tournament.matches_planned or db.value("SELECT 1 FROM faults"):
+            raise RuntimeError(f"The benchmark's tournament went wrong: {db.rows('SELECT * FROM faults, voids')}")
+        for event in tournament.events:
+            run.moves += sum(len(replays.unpack(match.replay)[1]) for match in matches.of_event(db, event))
+        run.answers = db.value("SELECT sum(moves) FROM tallies")
+        run.starting = db.value("SELECT sum(start_seconds) / sum(start_seconds + play_seconds) FROM blocks")
+        run.stored_bytes = db.value("PRAGMA page_count") * db.value("PRAGMA page_size")
+        return run

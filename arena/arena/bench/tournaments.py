@@ -1,0 +1,52 @@
+"""Whole tournaments of all five games beside their peers, by wall time."""
+
+from collections.abc import Iterator
+from statistics import mean
+
+from arena.bench.engine import Hearts, load_open_spiel, rates
+from arena.bench.pipe import pipe_pair
+from arena.bench.row import Row
+from arena.bench.runs import Limited, measure
+from arena_tournaments.dispatch.workers import Workers
+
+
+def rows(two: Workers, size: float) -> Iterator[Row]:
+    """`two` has two workers. Each peer is measured before and after us, so that a drift in the machine cancels."""
+    one = Limited(two, 1)
+
+    def deals(full: int) -> int:
+        return max(1, round(full * size))
+
+    measure(two, ["random", "search:sims=20"], deals=2)  # Both workers load our code.
+
+    before = pipe_pair(3 * size)
+    run = measure(two, readers=4, deals=deals(1500))
+    theirs = mean([before, pipe_pair(3 * size)])
+    yield Row(
+        "Four Python bots over gRPC, stored",
+        "JSON lines on a pipe",
+        "turns/s",
+        run.answers / run.seconds,
+        theirs,
+        3,
+        10,
+    )
+
+    hearts = {"loop": Hearts(load_open_spiel()).loop}
+    before = rates(hearts, 2 * size)["loop"]
+    run = measure(one, ["random"] * 4, deals=deals(4000))
+    theirs = mean([before, rates(hearts, 2 * size)["loop"]])
+    yield Row(
+        "random house bots, stored, one worker",
+        "OpenSpiel from a Python loop",
+        "moves/s",
+        run.moves / run.seconds,
+        theirs,
+        1,
+        3,
+    )
+
+    searchers = ["search" if size >= 0.1 else "search:sims=20"] * 4
+    alone, together = (measure(workers, searchers, deals=deals(4), seed="1") for workers in (one, two))
+    ours, theirs = together.moves / together.seconds, alone.moves / alone.seconds
+    yield Row("search house bots, two workers", "one worker", "moves/s", ours, theirs, 1.7, 1.9)
