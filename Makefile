@@ -1,0 +1,47 @@
+# Everything is installed into .venv. Give PYTHON=python3.12 to choose the interpreter.
+PYTHON ?= python3
+BIN := .venv/bin
+export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
+
+.PHONY: install demo test lint generate release-check engine
+
+install: .venv/installed-base engine
+
+demo: install
+	$(BIN)/arena --version
+	$(BIN)/arena demo
+
+test: .venv/installed-test engine
+	$(BIN)/pytest $(ARGS)
+
+lint: .venv/installed-dev engine
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd proto && buf lint
+	$(BIN)/python proto/generate.py --check
+
+generate: .venv/installed-dev
+	$(BIN)/python proto/generate.py
+
+release-check: lint
+	ARENA_FULL=1 CI=true $(BIN)/pytest --timeout 3600 $(ARGS)
+	$(BIN)/arena bench --scale
+
+# Compiles the engine again if its sources have changed, and is instant if not.
+engine: | .venv/installed-base
+	@$(BIN)/python hatch_build.py >/dev/null
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Card Arena needs Python 3.11 or later. Try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/installed-base: pyproject.toml | $(BIN)/python
+	@echo "Installing into .venv and compiling the engine. The first time takes a few minutes."
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[compile]'
+	@touch $@
+
+.venv/installed-%: .venv/installed-base
+	$(BIN)/python -m pip install --quiet --disable-pip-version-check --no-build-isolation --editable '.[$*]'
+	@touch $@
