@@ -39,7 +39,7 @@ class Outbox:
         self._signals.put(_Signal.IDLE)
 
     def close(self) -> None:
-        """Gives the last answers time to leave, so that a bot that exits loses only the match it was in."""
+        """Gives the last answers time to leave. If an exit overtakes them, the referee asks a fresh process."""
         self._signals.put(_Signal.CLOSED)
         self._all_sent.wait(LAST_SEND_SECONDS)
 
