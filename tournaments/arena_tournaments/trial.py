@@ -94,6 +94,7 @@ class Trial:
         if said := result.claims.get(_BOT):
             self.games = tuple(game for game in said if game in self.games) or said
             if block.setup.game.id not in said:
+                self.job.settled |= {block.event}
                 return
         report = self.reports.setdefault(block.event, GameReport(block.setup))
         effort = result.effort.get(_BOT, Effort())

@@ -12,6 +12,7 @@ from arena_engine.story import counted
 from arena_tournaments.inputs import quoted
 from arena_tournaments.inputs.records import _records as read_records
 from arena_tournaments.keys import Key
+from arena_tournaments.ratings.report import printable
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import FILE_NAME, Database
 
@@ -43,18 +44,19 @@ def choose_record(path: Path, match: str | None, number: int | None) -> Recordin
         raise ArenaError("Give --match or --record, not both.")
     count = 0
     for count, (line, record) in enumerate(read_records(path), 1):
-        if count == (number or 1) if match is None else _id(record, "match") == match.strip().lower() != "":
+        if _id(record, "match") == match.strip().lower() if match else count == (number or 1):
             try:
                 return Recording(replay(record), count, _id(record, "match"), _id(record, "deal"))
             except ArenaError as error:
                 raise ArenaError(f"{path}, line {line}, record {count}: {error}") from None
-    wanted = f"record {number or 1}" if match is None else f"match {quoted(match)}"
+    wanted = f"match {quoted(match)}" if match else f"record {number or 1}"
     raise ArenaError(f"{path} has no {wanted}. It holds {counted(count, 'record')}.")
 
 
 def _id(record: Any, name: str) -> str:
     fields = record.items() if isinstance(record, dict) else ()
-    return next((str(value).lower() for key, value in fields if key.strip().lower() == name and value is not None), "")
+    found = next((value for key, value in fields if key.strip().lower() == name and value is not None), "")
+    return printable(str(found)).strip().lower()
 
 
 def origin_from_seed(recording: Recording, seed: str) -> Origin:
