@@ -5,14 +5,13 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from arena_engine.games.dealt import Dealt
+from arena_engine.games.dealt import NO_CARD, Dealt
 from arena_engine.games.dealt_moves import (
     BY_KIND,
     CARD_CODES,
     CARDS_PLAYED,
     DEEDS,
     DRAW,
-    DRAW_CARD,
     INSERT,
     JOKER,
     POSITIONS,
@@ -42,35 +41,28 @@ GOING_OUT: Final = 10.0
 TOKEN_SAFETY: Final = 0.3  # Each token multiplies the odds of being the game's loser by this.
 TRUST: Final = 0.5
 
-EDGE: Final = 0
+EDGE: Final = STOP_CARD  # What lies beyond the ends of a hand: a card that combines with nothing.
 IMPOSSIBLE: Final = 100.0
 
 
-def _best_deed(first: i64, second: i64, third: i64) -> i64:
-    """The strongest combination of all these cards, or 0. Without a `third`, of the first two."""
+def _work_out_burden(first: i64, second: i64, third: i64) -> float:
+    """Of playing these cards in one turn. The third, or the last two, may be `NO_CARD`."""
+    if second == NO_CARD and third == NO_CARD and first >= JOKER:
+        return JOKER_BURDEN if first == JOKER else STOP_BURDEN if first == STOP_CARD else DRAW_BURDEN
     actions = combinations(STANDS_FOR[first], STANDS_FOR[second], STANDS_FOR[third])
-    weakest: i64 = VALUES if third == EDGE else 3 * VALUES
-    return DEEDS[int(actions).bit_length() - 1] if actions >> weakest else 0
+    deed: i64 = DEEDS[int(actions).bit_length() - 1] if actions else 0
+    if CARDS_PLAYED[deed // BY_KIND] != 1 + i64(second != NO_CARD) + i64(third != NO_CARD):
+        return IMPOSSIBLE
+    return 1 - KIND_RELIEF * float(deed // BY_KIND - 1) - VALUE_RELIEF * float(deed % BY_KIND)
 
 
-BEST_DEEDS: Final = vec[i64](
-    [_best_deed(a, b, c) for a in range(CARD_CODES) for b in range(CARD_CODES) for c in range(CARD_CODES)]
+BURDENS: Final = vec[float](
+    [_work_out_burden(a, b, c) for a in range(CARD_CODES) for b in range(CARD_CODES) for c in range(CARD_CODES)]
 )
 
 
-def _burden_of_one(card: i64) -> float:
-    if card == STOP_CARD:
-        return STOP_BURDEN
-    if card == DRAW_CARD:
-        return DRAW_BURDEN
-    return JOKER_BURDEN if card == JOKER else 1 - VALUE_RELIEF * float(card)
-
-
 def _burden_of(first: i64, second: i64, third: i64) -> float:
-    deed = BEST_DEEDS[(first * CARD_CODES + second) * CARD_CODES + third]
-    if deed == 0:
-        return IMPOSSIBLE
-    return 1 - KIND_RELIEF * float(deed // BY_KIND - 1) - VALUE_RELIEF * float(deed % BY_KIND)
+    return BURDENS[(first * CARD_CODES + second) * CARD_CODES + third]
 
 
 @final
@@ -93,12 +85,12 @@ class DealtTactics(Tactics):
         cards[end] = cards[end + 1] = EDGE
         after[end] = after[end + 1] = after[end + 2] = 0.0
         for i in range(2, end):
-            least = before[i] + _burden_of_one(cards[i])
-            least = min(least, before[i - 1] + _burden_of(cards[i], cards[i - 1], EDGE))
+            least = before[i] + _burden_of(cards[i], NO_CARD, NO_CARD)
+            least = min(least, before[i - 1] + _burden_of(cards[i], cards[i - 1], NO_CARD))
             before[i + 1] = min(least, before[i - 2] + _burden_of(cards[i], cards[i - 1], cards[i - 2]))
         for i in range(end - 1, 1, -1):
-            least = after[i + 1] + _burden_of_one(cards[i])
-            least = min(least, after[i + 2] + _burden_of(cards[i], cards[i + 1], EDGE))
+            least = after[i + 1] + _burden_of(cards[i], NO_CARD, NO_CARD)
+            least = min(least, after[i + 2] + _burden_of(cards[i], cards[i + 1], NO_CARD))
             after[i] = min(least, after[i + 3] + _burden_of(cards[i], cards[i + 1], cards[i + 2]))
         self.pressure = 0.0
         seat = game.next_in_round(game.to_move, 1)
@@ -127,26 +119,22 @@ class DealtTactics(Tactics):
 
     def _burden_without(self, start: i64, end: i64) -> float:
         """The cards that the gap brings together may combine."""
-        left, right = self.cards[start - 1], self.cards[end]
-        least = self.before[start] + self.after[end]
-        if left == EDGE or right == EDGE:
-            return least
-        least = min(least, self._around(start - 1, end + 1) + _burden_of(left, right, EDGE))
-        least = min(least, self._around(start - 2, end + 1) + _burden_of(left, right, self.cards[start - 2]))
-        return min(least, self._around(start - 1, end + 2) + _burden_of(left, right, self.cards[end + 1]))
+        cards, before, after = self.cards, self.before, self.after
+        left, right = cards[start - 1], cards[end]
+        least = before[start] + after[end]
+        least = min(least, before[start - 1] + after[end + 1] + _burden_of(left, right, NO_CARD))
+        least = min(least, before[start - 2] + after[end + 1] + _burden_of(left, right, cards[start - 2]))
+        return min(least, before[start - 1] + after[end + 2] + _burden_of(left, right, cards[end + 1]))
 
     def _burden_with(self, card: i64, at: i64) -> float:
-        left, right = self.cards[at - 1], self.cards[at]
-        least = self._around(at, at) + _burden_of_one(card)
-        least = min(least, self._around(at - 1, at) + _burden_of(card, left, EDGE))
-        least = min(least, self._around(at, at + 1) + _burden_of(card, right, EDGE))
-        least = min(least, self._around(at - 1, at + 1) + _burden_of(card, left, right))
-        least = min(least, self._around(at - 2, at) + _burden_of(card, left, self.cards[at - 2]))
-        return min(least, self._around(at, at + 2) + _burden_of(card, right, self.cards[at + 1]))
-
-    def _around(self, start: i64, end: i64) -> float:
-        """The least burden of the cards outside these positions."""
-        return self.before[start] + self.after[end]
+        cards, before, after = self.cards, self.before, self.after
+        left, right = cards[at - 1], cards[at]
+        least = before[at] + after[at] + _burden_of(card, NO_CARD, NO_CARD)
+        least = min(least, before[at - 1] + after[at] + _burden_of(card, left, NO_CARD))
+        least = min(least, before[at] + after[at + 1] + _burden_of(card, right, NO_CARD))
+        least = min(least, before[at - 1] + after[at + 1] + _burden_of(card, left, right))
+        least = min(least, before[at - 2] + after[at] + _burden_of(card, left, cards[at - 2]))
+        return min(least, before[at] + after[at + 2] + _burden_of(card, right, cards[at + 1]))
 
     def trust(self) -> float:
         return TRUST

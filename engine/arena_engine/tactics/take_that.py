@@ -1,4 +1,4 @@
-"""Take That: twist, set up your own twists, take the row while it is cheap, and leave the next seat little to lay."""
+"""Take That: twist, keep a hand that can follow any card, and leave the next seat little to lay."""
 
 from math import sqrt
 from typing import Final, cast, final
@@ -6,7 +6,7 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
-from arena_engine.games.take_that import COPIES, MIRROR, REACH, TAKE, TWIST, TakeThat, cost
+from arena_engine.games.take_that import COPIES, DECK, MIRROR, REACH, TAKE, TWIST, TakeThat, cost
 from arena_engine.state import BY_SEAT, State
 from arena_engine.tactics.base import Tactics, power
 
@@ -14,16 +14,16 @@ TWISTING: Final = 7.9
 TAKING: Final = -1.8
 TAKING_COST: Final = 1.0  # For each point that the row costs.
 TOAD: Final = 0.77
-MIRROR_HELD: Final = -0.28  # For laying a card that we can twist away next time.
-MIRROR_UNSEEN: Final = -1.7  # For laying one that somebody else may.
+MIRROR_HELD: Final = -0.28  # For laying a card whose mirror image we hold.
+MIRROR_UNSEEN: Final = -1.7  # For laying one that somebody else may twist away.
 FOLLOWER: Final = -6.4  # For the share of the unseen cards that could be laid next.
 NEXT_STUCK: Final = 0.28  # For each point that the next seat will probably have to take.
-NEXT_STUCK_BASE: Final = 4.2
+NEXT_STUCK_BASE: Final = 4.2  # For making it take the row at all.
 HOLE: Final = -0.17  # For each number that the hand can then no longer follow.
 OWN_FOLLOWER: Final = 0.28  # For each card of ours that could be laid next.
 SWING_PER_ROUND: Final = 12.0
 TRUST: Final = 0.2
-HORIZON: Final = 16
+HORIZON: Final = 12  # A round is long, and what happens later than this is mostly noise.
 
 
 def _hole(below: i64, above: i64) -> i64:
@@ -46,21 +46,22 @@ class TakeThatTactics(Tactics):
         for card in self.hand:
             unseen[card] = 0
         self.unseen = unseen
-        self.unseen_count = float(game.pile_size() + (game.players - 1) * len(self.hand) + game.players)
+        self.unseen_count = float(game.pile_size() + (game.players - 1) * len(self.hand) + game.players)  # Roughly.
 
     def appeal(self, move: i64) -> float:
         if move == TAKE:
             return TAKING - TAKING_COST * self.row_cost
         if move > TWIST:
             return TWISTING
+        hand, unseen = self.hand, self.unseen
         followers: i64 = 0
-        for card in range(move - REACH, min(move + REACH + 1, len(self.unseen))):
-            followers += self.unseen[card]
+        for card in range(move - REACH, min(move + REACH + 1, len(unseen))):
+            followers += unseen[card]
         share = float(followers) / self.unseen_count
-        appeal = FOLLOWER * share + power(1 - share, len(self.hand)) * (NEXT_STUCK_BASE + NEXT_STUCK * self.row_cost)
-        below: i64 = 1
-        above: i64 = 109
-        for card in self.hand:
+        appeal = FOLLOWER * share + power(1 - share, len(hand)) * (NEXT_STUCK_BASE + NEXT_STUCK * self.row_cost)
+        below: i64 = DECK[0] - REACH - 1
+        above: i64 = DECK[-1] + REACH + 1
+        for card in hand:
             if move - REACH <= card <= move + REACH and card != move:
                 appeal += OWN_FOLLOWER
             if card < move:
@@ -71,9 +72,9 @@ class TakeThatTactics(Tactics):
         mirror = MIRROR[move]
         if mirror == move:
             return appeal + TOAD
-        if self.unseen[mirror]:
+        if unseen[mirror]:
             return appeal + MIRROR_UNSEEN
-        return appeal + MIRROR_HELD if mirror in self.hand else appeal
+        return appeal + MIRROR_HELD if mirror in hand else appeal
 
     def trust(self) -> float:
         return TRUST

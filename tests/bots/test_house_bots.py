@@ -1,0 +1,154 @@
+import os
+import subprocess
+import sys
+
+import numpy as np
+import pytest
+
+from arena_bots import Turn
+from arena_bots.house import house_bot, search
+from arena_engine import COMPILED, ArenaError, IllegalMove, new_game
+from arena_engine.games import GAMES
+from arena_engine.rng import Rng
+from arena_engine.search import Search
+from arena_engine.tactics import tactics_type
+from arena_tournaments.ratings.results import Results
+from support import FULL, duel
+from support.protocol import positions, turns_of
+from support.ratings import by_bot, rate
+
+VARIANTS = {
+    "tightrope": [{"tactical": True, "simultaneous": True}],
+    "null-and-void": [{"teams": True}, {"target": 60}],
+    "dealt": [{"tokens": 3}],
+    "take-that": [{"expert": True, "rounds": 1}],
+    "thirteen": [{"deck": {"4d": 4, "hand": 4, "arrow": 2, "limit": 2, "5++": 3}}],
+}
+SETUPS = [
+    game.setup(players, options)
+    for game in GAMES.values()
+    for players in game.seats
+    for options in [{}, *VARIANTS.get(game.id, [])]
+    if not (options.get("teams") and players % 2)
+]
+# Enough deals to show the gap at a tenth of the default budget.
+DEALS = {"tightrope": 12, "null-and-void": 5, "dealt": 16, "take-that": 40, "thirteen": 30}
+
+
+def play(setup, policies, seed):
+    state, rng = setup.new_game(seed), Rng(seed, 1000)
+    while not state.is_over():
+        legal, seat = state.legal_moves(), state.seat()
+        state.apply(policies[seat](state.view(seat), legal, rng) if len(legal) > 1 else legal[0])
+    return state.ranks()
+
+
+def margin_over_error_bars(game, stronger, weaker, deals):
+    """By how much `stronger` leads beyond both error bars, with two seats each and every rotation of each deal."""
+    setup, names = GAMES[game].setup(4), [stronger, weaker]
+    policies = [house_bot(name).policy(game) for name in names]
+    bots = np.array([np.roll([0, 0, 1, 1], turn) for turn in range(4)] * deals)
+    deal = np.arange(len(bots)) // 4
+    ranks = [play(setup, [policies[bot] for bot in seats], int(seed)) for seats, seed in zip(bots, deal, strict=True)]
+    results = Results(names, deal, bots, np.tile(range(4), (len(bots), 1)), np.array(ranks))
+    first, second = map(by_bot(rate(results, drop_ties=setup.game.drops_ties)).get, names)
+    return first.elo - second.elo - first.error - second.error
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_greedy_is_above_random_by_more_than_both_error_bars(game):
+    assert margin_over_error_bars(game, "greedy", "random", 25) > 0
+
+
+@pytest.mark.skipif(not COMPILED, reason="too slow without the compiled engine")
+@pytest.mark.timeout(1200)
+@pytest.mark.parametrize("game", GAMES)
+def test_search_is_above_greedy_by_more_than_both_error_bars(game):
+    assert margin_over_error_bars(game, "search" if FULL else "search:sims=100", "greedy", DEALS[game]) > 0
+
+
+@pytest.mark.parametrize("spec", ["random", "greedy", "search:sims=1", "search:sims=6"])
+def test_at_every_table_a_house_bot_makes_a_legal_move_that_its_generator_fixes(spec):
+    for setup in SETUPS:
+        policy = house_bot(spec).policy(setup.game.id)
+        for number, state in enumerate(positions(setup, 1)):
+            view, legal = state.view(state.seat()), state.legal_moves()
+            move = policy(view, legal, Rng(number))
+            assert move in legal, setup
+            assert policy(view, legal, Rng(number)) == move, setup
+            assert view == state.view(state.seat()), setup
+
+
+def test_the_rules_of_thumb_use_only_what_the_seat_to_move_may_know():
+    for setup in SETUPS:
+        tactics = tactics_type(setup.game.view_type)()
+        for number, state in enumerate(positions(setup, 2)):
+            appeals = []
+            for deal in (state, state.view(state.seat()).sample(number)):
+                tactics.look_at(deal)
+                appeals.append([tactics.appeal(move) for move in state.legal_moves()])
+            assert appeals[0] == appeals[1], setup
+
+
+def test_the_search_keeps_to_its_budget_and_uses_nearly_all_of_it():
+    state = new_game("tightrope")
+    searching = Search(state.view(0), tactics_type(type(state.view(0)))(), seed=1)
+    searching.best_move(500)
+    assert 490 <= searching.simulated_moves / 36 <= 500
+
+
+def test_the_search_plays_a_game_that_has_no_tactics():
+    policies = [house_bot(name).policy("duel") for name in ("search:sims=150", "random")]
+    ranks = [play(duel.DUEL.setup(2), policies[::order], seed)[::order] for seed in range(40) for order in (1, -1)]
+    assert ranks.count([1, 2]) > ranks.count([2, 1])
+
+
+def test_the_search_moves_alike_compiled_and_interpreted():
+    code = """if True:
+        from arena_bots.house import house_bot
+        from arena_engine import new_game
+        from arena_engine.games import GAMES
+        from arena_engine.rng import Rng
+        for game in GAMES:
+            state, rng = new_game(game), Rng(1)
+            for _ in range(30):
+                state.apply(house_bot("search:sims=8").policy(game)(state.view(state.seat()), state.legal_moves(), rng))
+            print(state.position())
+    """
+    compiled, interpreted = (
+        subprocess.check_output([sys.executable, "-c", code], env={**os.environ, "ARENA_ENGINE": engine})
+        for engine in ("", "interpreted")
+    )
+    assert compiled == interpreted
+
+
+def test_a_kit_bot_can_search_with_a_policy_of_its_own():
+    turn = Turn(turns_of("tightrope", 1)[0], 0)
+    asked = set()
+
+    def lowest(view, legal, rng):
+        asked.add(view.seat)
+        return legal[0]
+
+    assert search(turn, sims=10, policy=lowest).text in map(str, turn.legal)
+    assert asked == {0, 1, 2, 3}
+    assert search(turn.afresh(), sims=100) is search(turn.afresh(), sims=100)
+    with pytest.raises(IllegalMove):
+        search(turn, policy=lambda view, legal, rng: 0)
+
+
+def test_a_name_may_be_spelled_loosely():
+    assert house_bot(" Search : SIMS = 2000 ").sims == 2000
+
+
+@pytest.mark.parametrize(
+    ("spec", "message"),
+    [
+        ("gredy", 'Did you mean "greedy"?'),
+        ("greedy:sims=5", "greedy has no settings"),
+        *((f"search:{setting}", "from 1 to 100000") for setting in ("", "sims=0", "sims=100001", "sims=x", "depth=2")),
+    ],
+)
+def test_a_bad_name_or_budget_is_refused_with_the_choices(spec, message):
+    with pytest.raises(ArenaError, match=message):
+        house_bot(spec)
