@@ -73,7 +73,7 @@ def chromium():
 @contextmanager
 def watched_page(browser, **settings):
     """A page that fails the test on a console error, a dialog, or a request that leaves this machine."""
-    context = browser.new_context(**{"reduced_motion": "reduce", **settings})
+    context = browser.new_context(**{"reduced_motion": "reduce", "viewport": {"width": 800, "height": 600}, **settings})
     page = context.new_page()
     troubles = []
     page.on("console", lambda message: message.type in ("error", "warning") and troubles.append(message.text))

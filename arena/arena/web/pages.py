@@ -1,6 +1,6 @@
 """A tournament's pages as HTML, the same for a server and for a static site."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import Any, Final
 
 from arena.web import profiles
@@ -9,6 +9,7 @@ from arena.web.links import ServerLinks
 from arena.web.public import Bot, PublicTournament
 from arena.web.rendering import render
 from arena.web.scenes import film, seat_names
+from arena_tournaments.blocks import PlayedMatch
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.store import browsing
 from arena_tournaments.store.browsing import DealFilter, Snapshot
@@ -18,13 +19,14 @@ _LEADERS: Final = 5
 _HEAT_MAP_BOTS: Final = 20
 _LATEST_DEALS: Final = 6
 
+# By event, some deals, each as its rotations.
+Replays = Mapping[int, list[list[PlayedMatch]]]
+
 
 class Pages:
-    """`replays` has, by event, the only deals that may be linked. Without it, every deal may be."""
+    """`replays` has the only deals that may be linked. Without it, every deal may be."""
 
-    def __init__(
-        self, public: PublicTournament, links: ServerLinks, replays: Mapping[int, Sequence[int]] | None = None
-    ) -> None:
+    def __init__(self, public: PublicTournament, links: ServerLinks, replays: Replays | None = None) -> None:
         self._public = public
         self._links = links
         self._replays = replays
@@ -44,7 +46,7 @@ class Pages:
         public = self._public
         table = public.table(event)
         if self._replays is None:
-            deals: Sequence[int] = browsing.latest_deals(public.db, event.id, _LATEST_DEALS)
+            deals = [public.deal(event, deal) for deal in browsing.latest_deals(public.db, event.id, _LATEST_DEALS)]
         else:
             deals = self._replays[event.id]
         return self._render(
@@ -53,7 +55,7 @@ class Pages:
             table=table,
             axis=rating_axis(table.rows),
             heat=[table.meetings_of(row) for row in range(min(len(table.rows), _HEAT_MAP_BOTS))],
-            deals=[public.deal(event, deal) for deal in deals],
+            deals=deals,
         )
 
     def bot(self, event: EventProgress, bot: Bot, only: DealFilter) -> str:
@@ -61,9 +63,9 @@ class Pages:
         profile = profiles.profile_of(public, event, bot)
         if self._replays is None:
             numbers, older = profiles.page_of_deals(public, event, bot, only)
+            deals = [public.deal(event, number) for number in numbers]
         else:
-            numbers, older = list(self._replays[event.id]), None
-        deals = [public.deal(event, number) for number in numbers]
+            deals, older = [deal for deal in self._replays[event.id] if bot.id in deal[0].seats], None
         points = _with_present(profile)
         order = {row.label: index for index, row in enumerate(public.table(event).rows)}
         return self._render(
@@ -83,7 +85,7 @@ class Pages:
             ],
             places={each.id: profiles.standing_of(public, each, bot)[1] for each in public.tournament.events},
             recent=profiles.RECENT_DEALS,
-            deals=[deal for deal in deals if bot.id in deal[0].seats],
+            deals=deals,
             only=only,
             older=older,
         )

@@ -1,6 +1,7 @@
 """A tournament's pages as files. Only files that an earlier site wrote are ever replaced or removed."""
 
 import json
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import zip_longest
@@ -62,13 +63,14 @@ def _candidates(public: PublicTournament, event: EventProgress, count: int) -> l
 def _files(public: PublicTournament, deals: Mapping[int, Sequence[int]]) -> Iterator[tuple[str, Callable[[], str]]]:
     """Each file's name, and what makes its text."""
     links = SiteLinks()
-    pages = Pages(public, links, deals)
+    events = public.tournament.events
+    pages = Pages(public, links, {event.id: [public.deal(event, deal) for deal in deals[event.id]] for event in events})
     for asset in sorted(path for path in STATIC.rglob("*") if path.is_file()):
         yield links.asset(asset.relative_to(STATIC).as_posix()), partial(asset.read_text, "utf-8")
     yield links.overview(), pages.overview
     for suffix in ("csv", "json"):
         yield links.download(suffix), partial(download, public.all_tables(), suffix)
-    for event in public.tournament.events:
+    for event in events:
         game = event.setup.game
         yield links.rules(game.id), partial(render, "rules", links, game=game)
         yield links.table(event.id), partial(pages.table, event)
@@ -90,8 +92,8 @@ def _replace_files(folder: Path, files: Files) -> None:
     listing = folder / _LIST
     earlier = set(read_text(listing, _MAX_LIST_BYTES).splitlines()) if listing.exists() else set()
     earlier = {name for name in earlier if _lies_in(folder, name)}
-    for name in files:
-        if not _lies_in(folder, name) or (name not in earlier and (folder / name).exists()):
+    for name in (_LIST, *files):
+        if not _lies_in(folder, name) or (name != _LIST and name not in earlier and (folder / name).exists()):
             raise ArenaError(f"{folder / name} is in the way, and `arena site` did not write it. Name another folder.")
     folder.mkdir(parents=True, exist_ok=True)
     # Listed before they are written, so that a run which is cut short can be repeated.
@@ -108,4 +110,4 @@ def _lies_in(folder: Path, name: str) -> bool:
     """Whether the name leads to a place in the folder, through no link and no `..`."""
     if not name or not name.isprintable() or name.startswith("/"):
         return False
-    return (folder / name).resolve() == folder.resolve() / name
+    return Path(os.path.realpath(folder / name)) == Path(os.path.realpath(folder), name)

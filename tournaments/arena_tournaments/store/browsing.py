@@ -66,7 +66,7 @@ def deals_of(db: Database, event: int, entrant: int, count: int, only: DealFilte
     only = only or DealFilter()
     query = """
         SELECT deal FROM appearances AS own WHERE event = ? AND entrant = ? AND deal < ? AND faulted >= ?
-        AND (? IS NULL OR EXISTS (SELECT 1 FROM appearances WHERE event = own.event AND entrant = ? AND deal = own.deal))
+        AND (? IS NULL OR EXISTS (SELECT 1 FROM appearances WHERE (event, entrant, deal) = (own.event, ?, own.deal)))
         ORDER BY deal DESC LIMIT ?
     """
     rows = db.rows(query, event, entrant, _below(only.before), only.faulted, only.opponent, only.opponent, count)

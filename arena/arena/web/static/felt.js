@@ -90,9 +90,14 @@ class Table {
     const over = !trick.length && last.length === players && lastIsOver;
     const plays = over ? last : times(players, (n) => ({ seat: (leader + n) % players, deed: trick[n] }));
     const place = ({ seat, deed }) =>
-      spot(this.name(seat), deed === undefined ? card(NO_CARD) : draw(deed, over && seat === leader && "marked"));
+      spot(this.label(seat), deed === undefined ? card(NO_CARD) : draw(deed, over && seat === leader && "marked"));
     const caption = over ? ["Last trick, won by ", this.name(leader)] : "This trick";
     return spot(caption, el("div", "spread", plays.map(place)));
+  }
+
+  /** For a narrow place, where the name may be cut short. */
+  label(seat) {
+    return [el("span", "number", seat), this.name(seat)];
   }
 
   name(seat) {

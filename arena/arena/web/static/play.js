@@ -97,7 +97,8 @@
     history.replaceState(null, "", `#game=${report.id}`);
     log.replaceChildren();
     report.earlier.forEach(note);
-    return show(report, delay);
+    show(report, delay);
+    felt.parentNode.scrollIntoView({ block: "nearest" });
   }
 
   async function resume(id) {

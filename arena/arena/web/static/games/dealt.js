@@ -31,7 +31,7 @@
     const using = (place) => plays.filter((move) => move.position <= place && place < move.position + SIZES[move.kind]);
     for (const move of Number.isInteger(picked) ? using(picked) : []) {
       const cards = codes.slice(move.position, move.position + SIZES[move.kind]).map((code) => table.card(code));
-      table.choice(move, [el("span", "mini", cards), move.text]);
+      table.choice(move, [el("span", "mini", cards), move.text.replace(/ at \d+$/, "")]);
     }
     const draw = (code, place) => {
       if (!using(place).length) return table.card(code, { look: !gaps.length && "dim" });
@@ -84,7 +84,7 @@
       const look = begun ? deed === toBeat && "marked" : "dim";
       const cards = codes.map((code, n) => table.card(code, { key: first + n, look }));
       const taken = card({ ...NO_CARD, name: "took a reserve card", word: "reserve" });
-      return spot(table.name(seat), el("div", "spread", kind === "take" ? taken : cards));
+      return spot(table.label(seat), el("div", "spread", kind === "take" ? taken : cards));
     };
     const best = toBeat ? `To beat: ${KINDS[Math.floor(toBeat / 100)][0]} ${toBeat % 100}` : "Nothing to beat";
     return spot(begun && !inserting ? best : "Last trick", el("div", "spread", all.slice(start).map(draw)));

@@ -7,12 +7,12 @@
     "M12 1a2.2 2.2 0 1 1 0 4.4A2.2 2.2 0 0 1 12 1zM10.4 6.2h3.2V9H24v1.3H13.6v3.2l3 4.5-1.4 1-3-3.8.6 6.3H20V23H4v-1.5h6.7" +
     "l-.3-8v-3.2H0V9h10.4z";
 
-  function scoreCard(name, look) {
+  function scoreCard(name) {
     const colour = name.match(/blue|red/)?.[0];
     const face = colour
       ? { name: `${colour} zero`, big: "0", word: colour, look: `solid ${colour}` }
       : { name: `score card ${name}`, big: name, word: "stake", look: "solid yellow" };
-    return card(face, { look });
+    return card(face);
   }
 
   function stake(table) {
@@ -21,7 +21,7 @@
     // This trick's score cards are those since the number before.
     const own = names.slice(names.slice(0, -1).findLastIndex((name) => !isNaN(name)) + 1);
     const paid = [blue && `highest takes ${stake} blue`, red && `lowest takes ${stake} red`].filter(Boolean);
-    return spot(paid.map((line) => el("div", "", line)), el("div", "spread", own.map((name) => scoreCard(name))));
+    return spot(paid.map((line) => el("div", "", line)), el("div", "spread", own.map(scoreCard)));
   }
 
   function sticks(balance) {
