@@ -1,8 +1,15 @@
 import re
 import shlex
 
+import pytest
+
+from arena.workbench.conditions import server_conditions
+from arena_engine.errors import ArenaError
 from arena_engine.games import GAMES
-from support import arena, need, refusal
+from arena_protocol.v1.arena_pb2 import GameSetup, GetServerInfoResponse
+from arena_tournaments.blocks import TimeLimits
+from arena_tournaments.inputs.tournament import gather_settings
+from support import ARENA, arena, need, refusal
 from support.server import Server
 from support.workbench import write_bot
 
@@ -45,6 +52,10 @@ def test_a_fault_comes_with_its_position_the_output_and_a_line_that_repeats_it(t
     assert again.returncode == 1
     assert f"Turn {turn}: the bot failed, error: KeyError: 'unlucky with [{hand}]'" in again.stdout
 
+    write_bot(tmp_path, "sly fox", "")
+    mended = arena(*again.args[len(ARENA) :], cwd=tmp_path)
+    assert re.search(rf"Turn {turn}: the bot plays .*, with no fault this time", mended.stdout)
+
 
 def test_a_slow_bot_times_out(tmp_path):
     bot = write_bot(tmp_path, "snail", "time.sleep(60)")
@@ -86,3 +97,18 @@ def test_a_server_sets_the_games_the_clock_and_the_sandbox(tmp_path):
     assert rows(done) == {"take-that": "ok"}
     assert "0.5 s a move, a bank of 3 s" in done.stderr and "in the sandbox with 400 MiB" in done.stderr
     assert line == "The server does not play dealt. It plays take-that."
+
+
+def test_flags_override_a_server_and_what_this_machine_cannot_match_is_said(tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    info = GetServerInfoResponse(
+        platform="linux-riscv64", sandboxed=True, packages={"numpy": "2", "not-installed-here": "1"},
+        ladder=[GameSetup(game="dealt", players=5)], move_time=2, bank=3, start_time=4,
+    )  # fmt: skip
+    conditions = server_conditions(info, gather_settings(None, {"bank": "0", "players": 3}), tmp_path)
+    assert conditions.limits == TimeLimits(2, 0, 4) and conditions.setups == [GAMES["dealt"].setup(3)]
+    platform, packages, sandbox = conditions.caveats
+    assert "linux-riscv64" in platform and packages.endswith("here: not-installed-here.")
+    assert "this check cannot" in sandbox and conditions.sandbox is None
+    with pytest.raises(ArenaError, match="sandbox does not work"):
+        server_conditions(info, gather_settings(None, {"sandbox": True}), tmp_path)
