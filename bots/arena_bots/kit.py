@@ -14,8 +14,10 @@ from arena_bots.connection import exchange, referee_address
 from arena_bots.outbox import Outbox
 from arena_bots.turn import Move, Result, Turn
 from arena_engine.games import find_game
+from arena_protocol.channels import MAX_BATCH
 from arena_protocol.turns import decode_response, encode_error, encode_hello, encode_move
 
+# `run_batch` answers nothing until it has a move for every turn, so its batches have to fit on one clock.
 BATCH_SIZE: Final = 256
 _MOVE_NUMBERS: Final = range(2**31)
 
@@ -30,7 +32,7 @@ def run(
     name: str | None = None,
     *,
     on_result: OnResult | None = None,
-    batch_size: int = BATCH_SIZE,
+    batch_size: int = MAX_BATCH,
 ) -> None:
     """Plays until the arena has no more matches. `choose(turn)` returns one of `turn.legal`, or a move's text.
 

@@ -29,7 +29,7 @@ def test_a_bot_says_hello_answers_in_order_and_exits_with_the_stream_despite_a_p
     }
     with refereeing(python_bot(tmp_path, source), tcp=tcp, env=proxy) as referee:
         hello = referee.hello
-        assert (hello.protocol_version, hello.games, hello.name, hello.batch_size) == (1, ["dealt"], "fox", 256)
+        assert (hello.protocol_version, hello.games, hello.name, hello.batch_size) == (1, ["dealt"], "fox", 1024)
         assert referee.metadata["authorization"] == f"Bearer {TOKEN}"
         answers = referee.ask(turns, first_id=0)
         assert [(answer.turn_id, answer.move) for answer in answers] == list(enumerate(first_legal(turns)))

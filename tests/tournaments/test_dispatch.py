@@ -5,10 +5,14 @@ from contextlib import closing
 
 import pytest
 
+from arena_tournaments.blocks import Block, BlockResult, Deal, Effort, TimeLimits
 from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.dispatch.pace import BLOCK_SECONDS, Pace
 from arena_tournaments.dispatch.planned import PlannedJob
 from arena_tournaments.dispatch.suspensions import Suspensions
 from arena_tournaments.dispatch.workers import InProcess
+from arena_tournaments.entrants import Entrant, Kind
+from arena_tournaments.keys import Key
 from arena_tournaments.referee.match import Match
 from support.referee import Collected, kit_bot, plan_of, play
 
@@ -97,3 +101,19 @@ def test_a_suspended_bot_is_retried_and_plays_on_once_it_works(tmp_path, failed_
     assert any(block.on_probation for block, _ in played.blocks)
     assert played.kinds == {"no_start"}
     assert not any(match.faults for match in played.matches[-8:])
+
+
+def deals_after(seconds, batches, moves, deals=1):
+    """How many deals fill a block after one of `deals` that went like this."""
+    entrants = {1: Entrant("bot", Kind.LOCAL, id=1)}
+    deal = Deal(0, (1,))
+    block = Block("run", 1, Key.new(), None, entrants, [deal] * deals, TimeLimits())
+    pace = Pace()
+    pace.learn(block, BlockResult("here", effort={1: Effort(seconds, moves)}, batches=batches, play_seconds=seconds))
+    return round(BLOCK_SECONDS / pace.seconds(1, deal))
+
+
+def test_blocks_grow_for_quick_bots_even_on_an_overloaded_machine_and_not_for_slow_ones():
+    assert deals_after(0.5, batches=500, moves=500) == 100
+    assert deals_after(6, batches=1000, moves=5000, deals=10) == 20
+    assert deals_after(6, batches=500, moves=500) == 1

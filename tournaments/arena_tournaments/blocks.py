@@ -83,5 +83,7 @@ class BlockResult:
     suspended: dict[int, Failure] = field(default_factory=dict)
     # The games that each program named in its hello; none means all.
     claims: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    # How many times a player was given the turns that waited for it.
+    batches: int = 0
     play_seconds: float = 0.0
     start_seconds: float = 0.0

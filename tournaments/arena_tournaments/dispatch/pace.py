@@ -5,9 +5,14 @@ from typing import Final
 from arena_tournaments.blocks import Block, BlockResult, Deal
 from arena_tournaments.entrants import Kind
 
-BLOCK_SECONDS: Final = 3.0
+BLOCK_SECONDS: Final = 5.0
+# What a batch costs, however few turns it holds. More deals make batches fuller, and hardly more numerous.
+_BATCH_SECONDS: Final = 0.001
+_FASTEST_GROWTH: Final = 10
+_THIN_BATCH: Final = 16
+_QUICK_MOVE_SECONDS: Final = 0.002
 # With a dialled-in bot most of the time is round trips, which more deals would share, so its blocks may be longer.
-_NETWORK_FACTOR: Final = 10
+_NETWORK_FACTOR: Final = 6
 
 
 class Pace:
@@ -21,9 +26,19 @@ class Pace:
         return max(self._seconds.get((event, entrant), BLOCK_SECONDS) for entrant in deal.seats)
 
     def learn(self, block: Block, result: BlockResult) -> None:
-        seconds = result.play_seconds / len(block.deals)
-        dialled_in = [id for id, entrant in block.entrants.items() if entrant.kind is Kind.DIAL_IN]
-        for id in dialled_in or block.entrants:
-            self._seconds[block.event, id] = seconds / _NETWORK_FACTOR if dialled_in else seconds
+        seconds = _seconds_per_deal(block, result)
+        if dialled_in := [id for id, entrant in block.entrants.items() if entrant.kind is Kind.DIAL_IN]:
+            seconds /= _NETWORK_FACTOR
         for id in block.entrants:
-            self._seconds.setdefault((block.event, id), seconds / _NETWORK_FACTOR)
+            if id in dialled_in or not dialled_in or (block.event, id) not in self._seconds:
+                self._seconds[block.event, id] = seconds
+
+
+def _seconds_per_deal(block: Block, result: BlockResult) -> float:
+    """What one more deal would have added."""
+    seconds = max(result.play_seconds - result.batches * _BATCH_SECONDS, result.play_seconds / _FASTEST_GROWTH)
+    moves = sum(effort.moves for id, effort in result.effort.items() if block.entrants[id].is_program)
+    if moves < _THIN_BATCH * result.batches and result.play_seconds < _QUICK_MOVE_SECONDS * moves:
+        # On an overloaded machine thin batches are what makes a block slow, so the next one is at least doubled.
+        seconds = min(seconds, BLOCK_SECONDS / 2)
+    return seconds / len(block.deals)

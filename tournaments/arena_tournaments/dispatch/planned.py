@@ -12,7 +12,9 @@ from arena_tournaments.sandbox import Sandbox
 
 # A block takes in further line-ups only while its programs stay this few, since each needs a process per rotation.
 _MAX_PROGRAMS: Final = 8
+# Near the end, blocks are not cut shorter than this. With programs, a block has a second or so of fixed costs.
 _SHORTEST_SECONDS: Final = 0.25
+_SHORTEST_WITH_PROGRAMS: Final = 1.5
 
 
 class PlannedJob(Job):
@@ -61,10 +63,11 @@ class PlannedJob(Job):
                 programs = sum(self.entrants[id].is_program for id in seated)
                 if self.must_wait(deal.seats, offer) or (deals and programs > _MAX_PROGRAMS):
                     break
+                shortest = _SHORTEST_WITH_PROGRAMS if programs else _SHORTEST_SECONDS
                 most = min(most, self.most_deals(event, deal))
                 each = max(each, self.pace.seconds(event.id, deal))
             seconds += each
-            too_long = seconds > self._block_seconds or (len(deals) >= share and seconds > _SHORTEST_SECONDS)
+            too_long = seconds > self._block_seconds or (len(deals) >= share and seconds > shortest)
             if deals and (too_long or len(deals) >= most):
                 break
             deals.append(deal)

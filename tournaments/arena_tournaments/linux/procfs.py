@@ -1,6 +1,7 @@
 """What a tree of processes has used, read from /proc. Where there is no /proc, it all reads as zero."""
 
 import os
+import re
 import time
 from typing import Final, NamedTuple
 
@@ -9,6 +10,7 @@ _CENSUS_SECONDS: Final = 0.05
 # Fields of /proc/PID/stat, counted from the one after the command's name.
 _PARENT: Final = 1
 _CPU_TIMES: Final = slice(11, 15)
+_PRIVATE_KIB: Final = re.compile(rb"\nRss(?:Anon|Shmem):\s*(\d+)")
 
 
 class Usage(NamedTuple):
@@ -108,12 +110,8 @@ class ProcessTree:
 
     def memory(self) -> int:
         """Resident bytes that no file backs, shared memory included."""
-        return 1024 * sum(
-            int(line.split()[1])
-            for pid in self._census.members(self._root)
-            for line in _read(f"/proc/{pid}/status").splitlines()
-            if line.startswith((b"RssAnon:", b"RssShmem:"))
-        )
+        statuses = (_read(f"/proc/{pid}/status") for pid in self._census.members(self._root))
+        return 1024 * sum(int(size) for status in statuses for size in _PRIVATE_KIB.findall(status))
 
     def close(self) -> None:
         self._census.forget(self._root)

@@ -85,7 +85,7 @@ class Pool:
         return bot
 
     def fits(self, places: Collection[Place]) -> bool:
-        sizes = (self._bots[place.run, place.entrant].size or _UNMEASURED_BYTES for place in places)
+        sizes = (self._bot(place).size or _UNMEASURED_BYTES for place in places)
         return len(places) <= MAX_PROCESSES and sum(sizes) <= self._memory
 
     async def borrow(self, places: Collection[Place]) -> dict[Place, LocalPlayer]:
@@ -105,7 +105,7 @@ class Pool:
         self._measure(self._busy)
         now = time.monotonic()
         for place, player in self._busy.items():
-            self._bots[place.run, place.entrant].last_used = now
+            self._bot(place).last_used = now
             if player.stream:
                 self._idle[place] = player, now
         self._busy.clear()
@@ -124,16 +124,19 @@ class Pool:
             await self._service.stop()
         self._service = None
 
+    def _bot(self, place: Place) -> Bot:
+        return self._bots[place.run, place.entrant]
+
     def _new_player(self, place: Place) -> LocalPlayer:
         assert self._service
-        bot = self._bots[place.run, place.entrant]
+        bot = self._bot(place)
         launch = partial(BotProcess, bot.program, self._service, self._census)
         return LocalPlayer(launch, bot.program.limits, bot.health)
 
     def _measure(self, players: dict[Place, LocalPlayer]) -> None:
         for place, player in players.items():
             if player.process:
-                bot = self._bots[place.run, place.entrant]
+                bot = self._bot(place)
                 bot.size = max(bot.size, player.process.check_memory())
 
     async def _keep_watch(self) -> None:
@@ -141,7 +144,7 @@ class Pool:
         while True:
             for _ in range(_PATROLS_PER_IDLE_CHECK):
                 await asyncio.sleep(_PATROL_SECONDS)
-                self._measure(self._busy)
+                self._measure({at: player for at, player in self._busy.items() if self._bot(at).program.sandbox})
             self._measure({place: player for place, (player, _) in self._idle.items()})
             stale = time.monotonic() - IDLE_SECONDS
             await self._retire(

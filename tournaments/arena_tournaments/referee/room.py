@@ -17,6 +17,10 @@ from arena_tournaments.referee.players import Player
 
 # Matches are advanced for this long at a time, so that streams are read and clocks watched in between.
 _SLICE_SECONDS: Final = 0.01
+# A message costs as much as fifty quick turns. So only this many quick players are asked at a time, those with the
+# most turns waiting, while turns pile up for the rest. One that has not answered promptly no longer counts.
+_ASKED_AT_ONCE: Final = 2
+_PROMPT_SECONDS: Final = 0.03
 
 
 class _Desk:
@@ -28,7 +32,10 @@ class _Desk:
         self.tables: list[_Table] = []
         self.turns: list[bytes] = []
         self.news: list[bytes] = []
-        self.called = asyncio.Event()
+        self.asked_at: float | None = None
+
+    def backlog(self) -> int:
+        return len(self.turns)
 
     def take_news(self) -> bytes:
         news, self.news = b"".join(self.news), []
@@ -63,18 +70,18 @@ class Room:
         self._dialled_in = {id for id, entrant in block.entrants.items() if entrant.kind is Kind.DIAL_IN}
         self._ready: deque[_Table] = deque()
         self._stirred = asyncio.Event()
-        self._asking = 0
+        self._desks: list[_Desk] = []
 
     async def play(self, rotations: Sequence[int], players: Mapping[tuple[int, int, int], Player]) -> None:
         """`players` has one for each entrant, rotation and copy that is not a house bot."""
         desks = {player: _Desk(entrant, player) for (entrant, _, _), player in players.items()}
         desk_at = {place: desks[player] for place, player in players.items()}
         tables = (self._open(deal, rotation, desk_at) for deal in self._block.deals for rotation in rotations)
-        async with asyncio.TaskGroup() as group:
-            clerks = [group.create_task(self._serve(desk)) for desk in desks.values()]
-            await self._run(tables)
-            for clerk in clerks:
-                clerk.cancel()
+        self._desks = list(desks.values())
+        async with asyncio.TaskGroup() as asks:
+            await self._advance_all(tables)
+            while await self._gather_answers(asks):
+                await self._advance_all(iter(()))
         for desk in desks.values():
             self._add_effort(desk.entrant, await desk.player.finish(desk.take_news()))
         for entrant, bot in self._house.items():
@@ -94,23 +101,34 @@ class Room:
         }
         return _Table(match, desks, block.key.match_id(deal.number, rotation))
 
-    async def _run(self, unopened: Iterator[_Table]) -> None:
+    async def _advance_all(self, unopened: Iterator[_Table]) -> None:
         until = perf_counter() + _SLICE_SECONDS
-        while True:
-            if table := (self._ready.popleft() if self._ready else next(unopened, None)):
-                try:
-                    self._advance(table, until)
-                except Exception:
-                    self._result.spoiled[table.match.deal.number] = traceback.format_exc()
-                if perf_counter() < until:
-                    continue
+        while table := (self._ready.popleft() if self._ready else next(unopened, None)):
+            try:
+                self._advance(table, until)
+            except Exception:
+                self._result.spoiled[table.match.deal.number] = traceback.format_exc()
+            if perf_counter() > until:
                 await asyncio.sleep(0)
-            elif self._asking:
-                self._stirred.clear()
-                await self._stirred.wait()
-            else:
-                return
-            until = perf_counter() + _SLICE_SECONDS
+                until = perf_counter() + _SLICE_SECONDS
+
+    async def _gather_answers(self, asks: asyncio.TaskGroup) -> bool:
+        """Asks whoever is next and waits a moment for answers; false if no match is waiting for any."""
+        now = perf_counter()
+        asked = [desk.asked_at for desk in self._desks if desk.asked_at is not None]
+        waiting = sorted((desk for desk in self._desks if desk.turns and desk.asked_at is None), key=_Desk.backlog)
+        if not asked and not waiting:
+            return False
+        for _ in range(min(len(waiting), _ASKED_AT_ONCE - sum(now - at < _PROMPT_SECONDS for at in asked))):
+            desk = waiting.pop()
+            desk.asked_at = now
+            asks.create_task(self._ask(desk))
+        self._stirred.clear()
+        timer = asyncio.get_running_loop().call_later(_PROMPT_SECONDS, self._stirred.set) if waiting else None
+        await self._stirred.wait()
+        if timer:
+            timer.cancel()
+        return True
 
     def _advance(self, table: _Table, until: float) -> None:
         match = table.match
@@ -123,8 +141,6 @@ class Room:
             desk = table.desks[match.seat]
             desk.turns.append(self._encoder.encode(match.state.view(match.seat), match.legal, table.id, seed))
             desk.tables.append(table)
-            desk.called.set()
-            self._asking += 1
 
     def _close(self, table: _Table) -> None:
         played = table.match.played()
@@ -135,18 +151,16 @@ class Room:
                 encode_result(table.id, self._block.setup.game.id, seat, played.scores, played.ranks, fault)
             )
 
-    async def _serve(self, desk: _Desk) -> None:
-        while True:
-            await desk.called.wait()
-            desk.called.clear()
-            tables, turns, desk.tables, desk.turns = desk.tables, desk.turns, [], []
-            replies = await desk.player.ask(self._block.setup.game.id, turns, desk.take_news())
-            for table, reply in zip(tables, replies, strict=True):
-                if (failure := table.match.reply(reply)) and failure.kind is not FaultKind.FORFEIT:
-                    self._report(desk.entrant, table.id, failure)
-            self._asking -= len(tables)
-            self._ready.extend(tables)
-            self._stirred.set()
+    async def _ask(self, desk: _Desk) -> None:
+        tables, turns, desk.tables, desk.turns = desk.tables, desk.turns, [], []
+        replies = await desk.player.ask(self._block.setup.game.id, turns, desk.take_news())
+        for table, reply in zip(tables, replies, strict=True):
+            if (failure := table.match.reply(reply)) and failure.kind is not FaultKind.FORFEIT:
+                self._report(desk.entrant, table.id, failure)
+        desk.asked_at = None
+        self._result.batches += 1
+        self._ready.extend(tables)
+        self._stirred.set()
 
     def _add_effort(self, entrant: int, effort: Effort) -> None:
         total = self._result.effort.setdefault(entrant, Effort())
