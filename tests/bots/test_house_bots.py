@@ -11,7 +11,7 @@ from arena_engine import COMPILED, ArenaError, IllegalMove, new_game
 from arena_engine.games import GAMES
 from arena_engine.rng import Rng
 from arena_engine.search import Search
-from arena_engine.tactics import tactics_type
+from arena_engine.tactics import tactics_for
 from arena_tournaments.ratings.results import Results
 from support import FULL, duel
 from support.protocol import positions, turns_of
@@ -81,7 +81,7 @@ def test_at_every_table_a_house_bot_makes_a_legal_move_that_its_generator_fixes(
 
 def test_the_rules_of_thumb_use_only_what_the_seat_to_move_may_know():
     for setup in SETUPS:
-        tactics = tactics_type(setup.game.view_type)()
+        tactics = tactics_for(setup.new_game(0).view(0))
         for number, state in enumerate(positions(setup, 2)):
             appeals = []
             for deal in (state, state.view(state.seat()).sample(number)):
@@ -92,7 +92,7 @@ def test_the_rules_of_thumb_use_only_what_the_seat_to_move_may_know():
 
 def test_the_search_keeps_to_its_budget_and_uses_nearly_all_of_it():
     state = new_game("tightrope")
-    searching = Search(state.view(0), tactics_type(type(state.view(0)))(), seed=1)
+    searching = Search(state.view(0), tactics_for(state.view(0)), seed=1)
     searching.best_move(500)
     assert 490 <= searching.simulated_moves / 36 <= 500
 

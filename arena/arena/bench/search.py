@@ -12,7 +12,7 @@ from arena.bench.row import Row
 from arena_bots.house.bots import DEFAULT_SIMS
 from arena_engine.games import GAMES
 from arena_engine.search import Search
-from arena_engine.tactics import tactics_type
+from arena_engine.tactics import tactics_for
 
 PEER: Final = "ISMCTSBot"
 EXPLORATION: Final = 1.4
@@ -37,7 +37,7 @@ class OurSearch:
 
     def decide(self) -> int:
         view = next(self.views)
-        search = Search(view, tactics_type(type(view))(), next(self.seeds))
+        search = Search(view, tactics_for(view), next(self.seeds))
         search.best_move(DEFAULT_SIMS)
         return search.simulated_moves
 

@@ -11,6 +11,7 @@ from rich.cells import cell_len
 from rich.text import Text
 
 from arena.cli.terminal import out
+from arena.wording import describe_time
 from arena_engine.errors import ArenaError
 from arena_tournaments.ratings.report import printable, tables_csv, tables_json
 from arena_tournaments.ratings.standing import overall_standing
@@ -89,7 +90,7 @@ def _rating_columns(table: Table) -> list[_Column]:
         _Column("Faults", [Text(f"{row.faults:,}", "red") if row.faults else "" for row in rows]),
         _Column("Wins", [f"{row.win_rate:.0%}" for row in rows]),
         _Column("Score", ["" if row.mean_score is None else f"{row.mean_score:.2f}" for row in rows]),
-        _Column("Move", [_duration(row.seconds_per_move) for row in rows]),
+        _Column("Move", [describe_time(row.seconds_per_move) for row in rows]),
     ]
     columns = [column for column in columns if any(column.cells)]
     while _width(columns) > out.width and columns[-1].heading in ("Move", "Score", "Wins"):
@@ -212,10 +213,3 @@ def _wrapped(text: str, style: str = "", indent: str = "") -> Iterator[Text]:
 
 def _count(number: int, one: str, many: str) -> str:
     return f"{number:,} {one if number == 1 else many}"
-
-
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return ""
-    value, unit = (seconds, "s") if seconds >= 0.9995 else (seconds * 1000, "ms")
-    return f"{value:.{0 if value >= 10 else 1 if value >= 1 else 2}f} {unit}"

@@ -11,7 +11,7 @@ from arena_engine import View
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.rng import Rng
 from arena_engine.search import Policy, Search
-from arena_engine.tactics import tactics_type
+from arena_engine.tactics import tactics_for
 
 HOUSE_NAMES: Final = ("random", "greedy", "search")
 DEFAULT_SIMS: Final = 1000
@@ -71,7 +71,7 @@ def search(turn: Turn, sims: int = DEFAULT_SIMS, policy: Policy | None = None) -
 
 
 def _best_move(view: View, sims: int, seed: int, policy: Policy | None) -> int:
-    return Search(view, tactics_type(type(view))(), seed, policy).best_move(sims)
+    return Search(view, tactics_for(view), seed, policy).best_move(sims)
 
 
 def _choose_at_random(view: View | None, legal: list[int], rng: Rng) -> int:

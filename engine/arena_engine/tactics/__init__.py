@@ -11,9 +11,13 @@ from arena_engine.state import View
 from arena_engine.tactics.base import Tactics
 
 
+def tactics_for(view: View) -> Tactics:
+    """Fresh tactics for the game of `view`. A game with none of its own is simulated at random."""
+    return _tactics_type(type(view).__module__)()
+
+
 @cache
-def tactics_type(view_type: type[View]) -> type[Tactics]:
-    """The tactics for the game that has these views. A game with none of its own is simulated at random."""
-    module = f"{__name__}.{view_type.__module__.rpartition('.')[2]}"
+def _tactics_type(rules_module: str) -> type[Tactics]:
+    module = f"{__name__}.{rules_module.rpartition('.')[2]}"
     found: type[Tactics] = import_module(module).TACTICS if find_spec(module) else Tactics
     return found

@@ -9,9 +9,8 @@ from arena_engine.games.null_and_void import COLOURS, NO_PILE, PLACE, VALUES, Nu
 from arena_engine.state import State
 from arena_engine.tactics.base import Tactics, power
 
-PLACED_VALUE: Final = 1.0  # The appeal of placing a card, for each point of its value.
 PLACED_PEAK: Final = 6.9  # The value that is best to place: higher ones are needed to win tricks.
-PLACED_OVER: Final = 0.73  # The cost of each point that it covers.
+PLACED_OVER: Final = 0.73  # The cost of each point that a placed card covers.
 OTHERS_DUCK: Final = 0.37  # How much likelier a card is to hold than if the others played at random.
 LATER_CARD: Final = -5.2  # What a card still to come in the trick is worth to its winner: others play to spoil.
 LATER_WEIGHT: Final = 0.55  # How much that counts.
@@ -58,14 +57,15 @@ class NullAndVoidTactics(Tactics):
             gain += float(value - self._top(self.game.to_move * COLOURS + colour))
         height = float(value + 1) / VALUES
         holds = power(height + OTHERS_DUCK * (1 - height), self.to_come)
-        return holds * gain + (1 - holds) * SPOILING * (LATER_CARD - float(value)) * 0.5 - keeping
+        if_beaten = SPOILING * (LATER_CARD - float(value)) / 2
+        return holds * gain + (1 - holds) * if_beaten - keeping
 
     def _appeal_of_placing(self, card: i64) -> float:
         covered: i64 = 0
         for placed in self.game.placed[self.game.to_move]:
             if placed // VALUES == card // VALUES:
                 covered = placed % VALUES
-        return -PLACED_VALUE * abs(float(card % VALUES) - PLACED_PEAK) - PLACED_OVER * float(covered)
+        return -abs(float(card % VALUES) - PLACED_PEAK) - PLACED_OVER * float(covered)
 
     def _worth_of_losing(self, colour: i64, value: i64) -> float:
         """By what the card would do to the piles of the seat that is winning the trick."""
