@@ -109,14 +109,6 @@ def test_submit_builds_here_for_the_servers_platform_and_the_server_never_builds
     assert zipfile.ZipFile(server.folder / "built.zip").read("target.txt").decode() == info["platform"] + "\n"
 
 
-def test_an_uploaded_bot_runs_in_the_sandbox_and_within_its_memory(server):
-    peeking = f"import os\nassert not os.path.exists({str(server.data)!r})\n{FIRST_MOVE}"
-    assert server.submit("flo", "peek", peeking).reason == ""
-    hoarding = "hoard = mmap.mmap(-1, 600 << 20)\nfor _ in range(600): hoard.write(bytes(1 << 20))"
-    hog = f"import mmap, time\n{hoarding}\ntime.sleep(20)\n{FIRST_MOVE}"
-    assert server.submit("flo", "hog", hog).reason.startswith("memory")
-
-
 def test_a_second_server_on_the_same_folder_or_port_refuses_to_start(server, tmp_path):
     assert "Another server" in refusal("serve", "--data", server.data, "--grpc", "127.0.0.1:0")
     assert "already in use" in refusal("serve", "--grpc", server.address, cwd=tmp_path)

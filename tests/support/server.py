@@ -6,6 +6,8 @@ import subprocess
 import zipfile
 from contextlib import contextmanager
 
+import psutil
+
 from arena.client import Client
 from arena.server import accounts
 from arena_protocol.v1 import arena_pb2 as pb
@@ -38,7 +40,7 @@ class Server:
         return self
 
     def __exit__(self, *_):
-        self.process.terminate()
+        self.serving().terminate()
         try:
             self.process.communicate(timeout=60)
         finally:
@@ -70,6 +72,11 @@ class Server:
         assert announced, self.log.read_text()
         self.address = announced.split()[1]
         self.pages = self.process.stdout.readline().split()[1]
+
+    def serving(self):
+        """The server's own process, which a launcher may have as its child."""
+        started = psutil.Process(self.process.pid)
+        return next((each for each in (started, *started.children()) if each.cmdline()[:3] == ARENA), started)
 
     def kill(self):
         self.process.kill()

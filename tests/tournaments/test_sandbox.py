@@ -17,9 +17,9 @@ from arena_engine.errors import ArenaError
 from arena_tournaments.sandbox import Sandbox
 from support import ROOT, eventually, need
 from support.shipping import write_files
+from support.users import as_ordinary_user, give_to_ordinary_user
 
 MIB = 2**20
-ORDINARY_USER = 54321
 # Stands in for a worker: it listens on a socket in a private folder, then becomes the sandbox.
 WORKER = """
 import json, os, socket, sys
@@ -48,19 +48,6 @@ def report(value):
 """
 
 
-def as_ordinary_user():
-    """Drops root. The private folders around Python and the checkout give way to open ones that hold just those."""
-    needed = sorted({Path(sys.base_prefix).resolve(), Path(sys.prefix).resolve(), ROOT})
-    closed = {path: [above for above in path.parents if not above.stat().st_mode & 0o001] for path in needed}
-    words = ["bwrap", "--dev-bind", "/", "/"]
-    for folder in {folders[-1] for folders in closed.values() if folders}:
-        words += ["--tmpfs", folder]
-    for path in (path for path in needed if closed[path]):
-        words += ["--dir", path.parent, "--ro-bind", path, path]
-    ids = [f"--reuid={ORDINARY_USER}", f"--regid={ORDINARY_USER}", "--clear-groups", "--inh-caps=-all"]
-    return [*words, "--cap-add", "ALL", "setpriv", *ids]
-
-
 class Server:
     """A user's folder, from which that user starts sandboxed bots."""
 
@@ -72,8 +59,7 @@ class Server:
 
     def start(self, path, **limits):
         if self.drops_root:
-            for owned in (self.folder, *self.folder.rglob("*")):
-                os.lchown(owned, ORDINARY_USER, ORDINARY_USER)
+            give_to_ordinary_user(self.folder)
         command = [*(as_ordinary_user() if self.drops_root else []), sys.executable, "-c", WORKER, path]
         return subprocess.Popen(
             [*command, json.dumps(limits)],

@@ -8,9 +8,9 @@ from typing import Final
 from rich.table import Table
 
 from arena.cli.terminal import err, note, out
+from arena.wording import describe_setup, describe_time
 from arena.workbench.conditions import Conditions
 from arena.workbench.evidence import Evidence, describe_output
-from arena.workbench.wording import describe_setup, describe_time
 from arena_engine.errors import ArenaError
 from arena_tournaments import roster
 from arena_tournaments.dispatch.dispatcher import drive

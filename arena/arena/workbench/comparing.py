@@ -12,8 +12,8 @@ from rich.text import Text
 
 from arena.cli import INTERRUPTED
 from arena.cli.terminal import err, note
+from arena.wording import describe_setup
 from arena.workbench.evidence import Evidence
-from arena.workbench.wording import describe_setup
 from arena_engine.story import counted
 from arena_tournaments import roster
 from arena_tournaments.comparison import Comparison, Contender

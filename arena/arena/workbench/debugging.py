@@ -6,10 +6,10 @@ from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
 from arena.cli.terminal import note
+from arena.wording import describe_setup
 from arena.workbench.evidence import describe_position
 from arena.workbench.recordings import Origin, Recording
 from arena.workbench.unclocked import unclocked
-from arena.workbench.wording import describe_setup
 from arena_bots.house import house_bot
 from arena_engine import State
 from arena_engine.errors import ArenaError, suggest

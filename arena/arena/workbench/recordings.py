@@ -10,7 +10,7 @@ from arena_engine.errors import ArenaError
 from arena_engine.records import Replay, replay
 from arena_engine.story import counted
 from arena_tournaments.inputs import quoted
-from arena_tournaments.inputs.records import _records as read_records
+from arena_tournaments.inputs.records import read_records
 from arena_tournaments.keys import Key
 from arena_tournaments.ratings.report import printable
 from arena_tournaments.store import tournaments

@@ -14,10 +14,10 @@ from rich.text import Text
 
 from arena.cli.terminal import out
 from arena.rulebook import page
+from arena.wording import describe_setup
 from arena.workbench.drawings import draw
 from arena.workbench.opponents import programs_at
 from arena.workbench.typed_moves import read_choice
-from arena.workbench.wording import describe_setup
 from arena_bots.house import house_bot
 from arena_engine import Setup
 from arena_engine.errors import ArenaError

@@ -22,7 +22,7 @@ _SPACE: Final = re.compile(r"\s*")
 def read_replays(path: Path | str) -> Iterator[Replay]:
     """Each record of the file, played through and checked. The first bad one is an `ArenaError` that names it."""
     number = 0
-    for number, (line, record) in enumerate(_records(path), 1):
+    for number, (line, record) in enumerate(read_records(path), 1):
         try:
             yield replay(record)
         except ArenaError as error:
@@ -31,7 +31,7 @@ def read_replays(path: Path | str) -> Iterator[Replay]:
         raise ArenaError(f"{path}: there are no records in this file. `arena export NAME` writes some.")
 
 
-def _records(path: Path | str) -> Iterator[tuple[int, Any]]:
+def read_records(path: Path | str) -> Iterator[tuple[int, Any]]:
     """Each record with the line that it starts on. A file may also hold one JSON list of them."""
     lines = enumerate(_lines(path), 1)
     for number, text in lines:

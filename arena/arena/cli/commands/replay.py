@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from arena.cli import options
+from arena.wording import describe_setup
+from arena_engine.errors import quoted
 
 if TYPE_CHECKING:
     from arena_engine.records import Replay
@@ -35,11 +37,8 @@ def _summary(game: "Replay") -> dict[str, Any]:
 
 
 def _lines(number: int, game: "Replay") -> Iterator[str]:
-    from arena_tournaments.inputs import quoted
-
     setup = game.setup
-    chosen = "".join(f", {key}={json.dumps(value)}" for key, value in setup.options.items())
-    yield f"Record {number}: {setup.game.id}, {setup.players} players{chosen}"
+    yield f"Record {number}: {describe_setup(setup)}"
     for seat, bot in enumerate(game.bots or ()):
         yield f"Seat {seat} is {quoted(bot)}."
     shown_round = None
