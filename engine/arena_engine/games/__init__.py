@@ -6,9 +6,15 @@ from arena_engine.games import dealt, null_and_void, take_that, thirteen, tightr
 
 __all__ = ["GAMES", "Game", "find_game"]
 
-GAMES: dict[str, Game] = {
-    game.id: game for game in (tightrope.GAME, null_and_void.GAME, dealt.GAME, take_that.GAME, thirteen.GAME)
-}
+# In the order in which they are listed everywhere.
+_MODULES = (
+    tightrope,
+    null_and_void,
+    dealt,
+    take_that,
+    thirteen,
+)
+GAMES: dict[str, Game] = {module.GAME.id: module.GAME for module in _MODULES}
 
 
 def find_game(name: str) -> Game:

@@ -31,6 +31,8 @@ IN_USE_SECONDS: Final = 3600
 
 def cache_folder() -> Path:
     """ARENA_CACHE, or a folder of this user's among the temporary files. Nobody else may enter it."""
+    if not hasattr(os, "getuid"):
+        raise ArenaError("Unpacking a bot needs Unix's file owners. Give the bot's folder, or on Windows use WSL.")
     folder = Path(os.environ.get("ARENA_CACHE") or Path(tempfile.gettempdir(), f"card-arena-{os.getuid()}"))
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     status = folder.lstat()

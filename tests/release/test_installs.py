@@ -1,0 +1,87 @@
+"""Each way of installing gives a working product. Between them the cases cover each Python, and having no compiler.
+
+They download the dependencies and compile the engine, so they run only in `make release-check`.
+"""
+
+import json
+import shutil
+
+import pytest
+
+from arena_engine.games import GAMES
+from support import FULL, ROOT, need
+from support.browser import fetch
+from support.installs import Environment, build, find_python, run, snapshot
+
+pytestmark = [pytest.mark.skipif(not FULL, reason="runs in `make release-check`"), pytest.mark.timeout(1800)]
+
+
+@pytest.fixture(scope="module")
+def repository(tmp_path_factory):
+    return snapshot(tmp_path_factory.mktemp("repository"))
+
+
+@pytest.fixture
+def folder(tmp_path):
+    """An environment takes most of a gigabyte, so it is not kept."""
+    need("bwrap")
+    yield tmp_path
+    shutil.rmtree(tmp_path)
+
+
+@pytest.fixture
+def clone(repository, folder):
+    run("git", "clone", repository, folder / "my clone")
+    return folder / "my clone"
+
+
+def assert_it_works(installed, engine):
+    assert f"({engine} engine)" in installed.arena("--version")
+
+    tables = json.loads(installed.arena("demo", "--deals", 1, "--json"))["tables"]
+    assert [table["game"] for table in tables] == list(GAMES)
+    assert {(row["matches"], row["faults"]) for table in tables for row in table["rows"]} == {(4, 0)}
+
+    installed.arena("new", "python", "fox")
+    assert "Passed" in installed.arena("check", "fox")
+
+    token = installed.arena("token", "add", "ada").strip()
+    with installed.serving("--game", "take-that", "--house", "random", "--workers", "1") as (server, pages):
+        assert "passed its trial" in installed.arena("submit", "fox", "--server", server, "--token", token)
+        assert json.loads(installed.arena("info", "--json", "--server", server))["sandboxed"]
+        for path in ("/", "/games/dealt/play", "/static/games/dealt.js"):
+            assert fetch(pages + path).status == 200
+
+
+def test_a_wheel(folder):
+    installed = Environment(folder)
+    installed.install(build("wheel", ROOT, folder / "dist"))
+    assert_it_works(installed, "compiled")
+
+
+def test_an_sdist_with_no_c_compiler_on_python_3_11(repository, folder):
+    installed = Environment(folder, find_python("3.11"))
+    installed.install(build("sdist", repository, folder / "dist"), CC="no-such-compiler", CXX="no-such-compiler")
+    assert_it_works(installed, "interpreted")
+
+
+def test_pip_install_in_a_clone_on_python_3_12(clone, folder):
+    installed = Environment(folder, find_python("3.12"), with_pip=True)
+    run(installed.root / "bin" / "pip", "install", ".", cwd=clone)
+    assert run("git", "status", "--porcelain", cwd=clone).stdout == ""
+    shutil.rmtree(clone)
+    assert_it_works(installed, "compiled")
+
+
+def test_a_git_url_on_python_3_13(repository, folder):
+    installed = Environment(folder, find_python("3.13"))
+    installed.install(f"git+{repository.as_uri()}")
+    assert_it_works(installed, "compiled")
+
+
+def test_make_demo_in_a_fresh_clone(clone):
+    need("make")
+    printed = run("make", "demo", cwd=clone).stdout
+    assert "(compiled engine)" in printed
+    assert all(f"{game}, 4 players" in printed for game in GAMES)
+    assert run("git", "status", "--porcelain", cwd=clone).stdout == ""
