@@ -11,6 +11,7 @@ from arena.web.rendering import render
 from arena.web.scenes import film, seat_names
 from arena_tournaments.blocks import PlayedMatch
 from arena_tournaments.ratings.standing import overall_standing
+from arena_tournaments.ratings.table import Meeting, Table
 from arena_tournaments.store import browsing
 from arena_tournaments.store.browsing import DealFilter, Snapshot
 from arena_tournaments.store.tournaments import EventProgress
@@ -54,7 +55,7 @@ class Pages:
             event=event,
             table=table,
             axis=rating_axis(table.rows),
-            heat=[table.meetings_of(row) for row in range(min(len(table.rows), _HEAT_MAP_BOTS))],
+            heat=_heat_map(table),
             deals=deals,
         )
 
@@ -107,6 +108,13 @@ class Pages:
         public = self._public
         live = not self._links.is_static and public.is_changing
         return render(template, self._links, public=public, tournament=public.tournament, live=live, **values)
+
+
+def _heat_map(table: Table) -> list[dict[int, Meeting]]:
+    """For each of the leading rows, its meetings with the others."""
+    among_leaders = [met for met in table.head_to_head if met.opponent < _HEAT_MAP_BOTS]
+    top = table.model_copy(update={"head_to_head": among_leaders})
+    return [top.meetings_of(row) for row in range(min(len(table.rows), _HEAT_MAP_BOTS))]
 
 
 def _with_present(profile: profiles.Profile) -> list[Snapshot]:
