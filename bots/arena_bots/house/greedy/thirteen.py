@@ -31,7 +31,7 @@ def _benefit(view: ThirteenView, seat: int) -> float:
     """What the face-up card is worth to a seat, in plus signs."""
     card, row = view.card, view.rows[seat]
     if card >= BANK_ONE:
-        return PLUS_SIGNS[card // 10]
+        return _plus_signs(card)
     if card == HAND:
         return HAND_WORTH
     after = row[:-1] if card == ARROW else [*row, card]
@@ -43,4 +43,8 @@ def _prospects(row: list[int], to_draw: int) -> float:
     """The row's plus signs and one more to come, less the risk of losing them, which grows as the row fills."""
     limit = BUSTS_WITH_LIMIT_AT if LIMIT in row else BUSTS_AT
     filled = min((sum(card % 10 for card in row) + to_draw) / limit, 1)
-    return (sum(PLUS_SIGNS[card // 10] for card in row) + 1) * (1 - filled**2)
+    return (sum(map(_plus_signs, row)) + 1) * (1 - filled**2)
+
+
+def _plus_signs(card: int) -> int:
+    return PLUS_SIGNS[card // 10]
