@@ -14,6 +14,7 @@ from arena_tournaments.store.database import Database
 from arena_tournaments.store.tables import current_tables
 from support import web
 from support.browser import chromium, fetch, serving, watched_page
+from support.duel import DUEL
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
@@ -82,9 +83,9 @@ def fixed_cards(monkeypatch):
     monkeypatch.setattr(open_games.secrets, "randbelow", lambda seats: 0)
 
 
-def sit_down(page, url, game):
+def sit_down(page, url, game, opponent="greedy"):
     page.goto(f"{url}/games/{game}/play")
-    page.evaluate("pace.value = 0")
+    page.evaluate("(name) => { pace.value = 0; setup.elements.opponent.value = name }", opponent)
     page.get_by_role("button", name="Deal me in").click()
     expect(page.locator("#caption")).to_contain_text("Your turn")
 
@@ -223,6 +224,17 @@ def test_a_game_with_no_drawing_gets_the_plain_one(page, url, tmp_path, monkeypa
     sit_down(page, url, "thirteen")
     expect(page.get_by_role("button", name="give 2")).to_be_visible()
     play_to_the_end(page)
+
+
+def test_a_new_game_needs_no_web_code(page, tmp_path, monkeypatch, fixed_cards):
+    monkeypatch.setitem(GAMES, "duel", DUEL)
+    db = Database(tmp_path, create=True)
+    web.tournament_of(db, "duels", [DUEL.setup(2)])
+    with serving(db) as url:
+        page.goto(f"{url}/tournaments/1/tables/1/deals/0/0#seat=0")
+        expect(page.locator(".own .card")).to_have_count(3)
+        sit_down(page, url, "duel", "random")
+        play_to_the_end(page)
 
 
 def test_the_static_site_works_from_files(page, db, tmp_path):

@@ -9,13 +9,13 @@ from starlette.exceptions import HTTPException
 
 from arena.web.scenes import cast, scene_of, seat_names
 from arena_bots.house import house_bot
-from arena_engine import Setup
+from arena_engine import COMPILED, Setup
 from arena_engine.game import Game
 from arena_engine.options import Number, Option, Switch
 from arena_engine.rng import Rng
 
 # What a visitor may pick, and the house bot that it stands for. A visitor never sets a budget.
-OPPONENTS: Final = {"random": "random", "greedy": "greedy", "search": "search:sims=300"}
+OPPONENTS: Final = {"random": "random", "greedy": "greedy", "search": f"search:sims={300 if COMPILED else 20}"}
 MOST_GAMES: Final = 200
 EXPIRY_SECONDS: Final = 30 * 60
 # When all places are taken, a game that has been left this long gives up its own.
