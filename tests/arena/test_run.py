@@ -13,7 +13,7 @@ from arena_engine.errors import ArenaError
 from arena_engine.games import GAMES
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
-from support import ARENA, FULL, arena, eventually, refusal
+from support import ARENA, FULL, ROOT, arena, eventually, refusal
 from support.referee import is_alive, kit_bot, pids_in, spawner
 
 HOUSE = ["--bot", "greedy", "--bot", "random"]
@@ -225,3 +225,9 @@ def test_ctrl_c_stops_cleanly_and_resume_refuses_a_changed_bot(tmp_path, undistu
     (tmp_path / "spawner.py").write_text(original)
     assert len(tables("resume", "cup", "--workers", 0, cwd=tmp_path)) == 2
     assert cup.export() == undisturbed
+
+
+@pytest.mark.parametrize("file", sorted((ROOT / "tournaments" / "examples").iterdir()), ids=lambda file: file.name)
+def test_an_example_tournament_plays(tmp_path, file):
+    played = tables("run", file, "--game", "take-that", "--deals", 1, "--workers", 0, cwd=tmp_path)
+    assert {row["bot"]: row["faults"] for row in played[0]["rows"]}["hasty"] == 0
