@@ -21,7 +21,7 @@ MOST_MOVES = 2000
 
 @pytest.fixture(params=[*every_setup(), DUEL.setup(2), DUEL.setup(4)], ids=setup_name)
 def setup(request, monkeypatch):
-    monkeypatch.setitem(GAMES, "duel", DUEL)
+    monkeypatch.setitem(GAMES, request.param.game.id, request.param.game)
     return request.param
 
 
