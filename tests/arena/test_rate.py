@@ -74,6 +74,7 @@ def test_a_full_table_fits_80_columns_with_whole_names(shown):
 def test_a_small_table_shows_error_bars_and_head_to_head(shown):
     lines = shown(rate(results_of(*["ada:1 bob:2"] * 75, *["ada:2 bob:1"] * 25))).splitlines()
     assert lines[0] == "duel, 2 players  100 matches on 100 deals"
+    assert lines[1].split() == ["#", "Bot", "Elo", "95%", "Matches", "Wins"]
     assert lines[3].split()[:4] == ["1", "ada", "1595", "±40"]
     assert lines[3].index("─●─") > lines[4].index("─●─")
     assert [line.split() for line in lines[-2:]] == [["ada", "-", "75%"], ["bob", "25%", "-"]]

@@ -92,7 +92,9 @@ def _rating_columns(table: Table) -> list[_Column]:
         _Column("Score", ["" if row.mean_score is None else f"{row.mean_score:.2f}" for row in rows]),
         _Column("Move", [describe_time(row.seconds_per_move) for row in rows]),
     ]
-    columns = [column for column in columns if any(column.cells)]
+    columns = [
+        column for column in columns if any(cell not in ("", "-") for cell in map(str, column.cells)) or column.left
+    ]
     while _width(columns) > out.width and columns[-1].heading in ("Move", "Score", "Wins"):
         columns.pop()
     room = min(out.width - _width(columns) - len(GAP), BAR_WIDTHS[-1])
