@@ -19,7 +19,8 @@ lint: .venv/installed-dev engine
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	cd proto && buf lint
+	buf lint proto
+	for image in tests/release/kept/*/protocol.binpb.gz; do buf breaking proto --against $$image || exit 1; done
 	$(BIN)/python proto/generate.py --check
 
 generate: .venv/installed-dev

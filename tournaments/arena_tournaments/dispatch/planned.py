@@ -68,6 +68,8 @@ class PlannedJob(Job):
                 each = max(each, self.pace.seconds(event.id, deal))
             seconds += each
             too_long = seconds > self._block_seconds or (len(deals) >= share and seconds > shortest)
+            # A few deals left over would cost as many batches as a whole block.
+            too_long = too_long and len(numbers) - len(deals) > len(deals) // 3
             if deals and (too_long or len(deals) >= most):
                 break
             deals.append(deal)

@@ -1,6 +1,5 @@
 """Unix sockets in private folders, and the removal of those that killed processes left."""
 
-import fcntl
 import os
 import re
 import shutil
@@ -8,6 +7,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 from typing import Final
+
+from arena_tournaments.linux.locks import try_lock
 
 _PREFIX: Final = "arena-play-"
 _SOCKET: Final = "play.sock"
@@ -29,11 +30,9 @@ def sweep_sockets() -> None:
 
 def _lock(folder: Path) -> int:
     descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except OSError:
+    if not try_lock(descriptor):
         os.close(descriptor)
-        raise
+        raise BlockingIOError
     return descriptor
 
 

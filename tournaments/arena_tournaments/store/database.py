@@ -1,6 +1,5 @@
 """Opening a data folder, its transactions and its locks."""
 
-import fcntl
 import os
 import sqlite3
 import threading
@@ -11,6 +10,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from arena_engine.errors import ArenaError
+from arena_tournaments.linux.locks import try_lock
 from arena_tournaments.store.schema import MIGRATIONS
 
 FILE_NAME: Final = "arena.sqlite"
@@ -116,7 +116,7 @@ class Database:
             raise StoreError(f"{self.folder} cannot be written: {error.strerror}.") from None
         try:
             deadline = time.monotonic() + _LOCK_SECONDS
-            while not _try_lock(descriptor):
+            while not try_lock(descriptor):
                 if time.monotonic() > deadline:
                     raise ArenaError(refusal)
                 time.sleep(0.05)
@@ -153,11 +153,3 @@ class Database:
                 f"{len(MIGRATIONS)}). Upgrade to open it."
             )
         return version
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

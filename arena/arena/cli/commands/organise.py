@@ -66,15 +66,16 @@ def list_tournaments(json: Json = False, data: Data = DEFAULT_DATA, server: Serv
     """List the tournaments of the data folder, or of a server, newest first."""
     from arena.cli.listing import print_list
     from arena.client import Client
-    from arena.server.messages import tournament_message
     from arena_protocol.v1 import arena_pb2 as pb
-    from arena_tournaments.store import tournaments
-    from arena_tournaments.store.database import Database
 
     if server:
         with Client(server, token) as client:
             found = list(client.stub.ListTournaments(pb.ListTournamentsRequest(), metadata=client.metadata).tournaments)
     else:
+        from arena.server.messages import tournament_message
+        from arena_tournaments.store import tournaments
+        from arena_tournaments.store.database import Database
+
         db = Database(data)
         found = [tournament_message(tournaments.find(db, name)) for name in tournaments.names(db)]
     rows = [
