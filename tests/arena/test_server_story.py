@@ -115,7 +115,7 @@ def test_a_second_server_on_the_same_folder_or_port_refuses_to_start(server, tmp
     assert "--web" in refusal("serve", "--grpc", "0", "--web", server.pages.removeprefix("http://"), cwd=tmp_path)
 
 
-def test_a_tournament_can_be_cancelled(server):
+def test_a_tournament_can_be_cancelled_and_resumed(server):
     with server.client("root") as client:
         request = pb.StartTournamentRequest(name="endless", bots=["greedy", "random"], deals=10_000_000)
         client.stub.StartTournament(request, metadata=client.metadata)
@@ -123,6 +123,12 @@ def test_a_tournament_can_be_cancelled(server):
     server.arena("root", "tournaments", "cancel", "endless")
     watched = server.arena(None, "tournaments", "watch", "endless", check=False)
     assert (watched.returncode, "greedy" in watched.stdout, "cancelled" in watched.stderr) == (1, True, True)
+    assert "is a server's" in arena("resume", "endless", "--data", server.data).stderr
+    with server.client() as client:
+        reports = client.watch("endless")
+        first = next(reports)
+        assert next(reports).matches_played > first.matches_played
+    server.arena("root", "tournaments", "cancel", "endless")
 
 
 def test_a_final_enters_each_owners_choice_after_the_deadline(tmp_path):

@@ -115,7 +115,11 @@ def test_garbage_is_a_protocol_fault(tmp_path):
 
 @pytest.mark.parametrize(
     ("hello", "message"),
-    [("message(hello=Hello(protocol_version=9))", "version 9"), ("message(answers=[Answer()])", "hello")],
+    [
+        ("message(hello=Hello(protocol_version=9))", "version 9"),
+        ("message(answers=[Answer()])", "hello"),
+        ("message(hello=Hello(protocol_version=1, games=['chess']))", "none of the games"),
+    ],
 )
 def test_a_wrong_hello_is_a_protocol_fault(tmp_path, hello, message):
     played = against_house(raw_bot(tmp_path, "stranger", hello=hello), deals=1)
@@ -160,3 +164,17 @@ def test_a_bot_that_always_hangs_holds_up_ten_thousand_matches_for_under_a_minut
         sum(fault.kind == "timeout" for match in result.matches for fault in match.faults) / 4 for result in asked
     ]
     assert 6 * sum(stalls) <= 48
+
+
+def test_a_flood_of_answers_in_one_message_is_a_protocol_fault(tmp_path):
+    played = against_house(raw_bot(tmp_path, "spam", "replies = [message(answers=[Answer()] * 5000)]"), deals=1)
+    assert {(fault.kind, fault.message) for fault in played.faults} == {
+        ("protocol", "sent more than 4,096 answers in one message")
+    }
+
+
+def test_games_that_the_arena_does_not_know_are_dropped_from_a_hello(tmp_path):
+    hello = "message(hello=Hello(protocol_version=1, games=['chess', 'tightrope', 'tightrope']))"
+    assert against_house(raw_bot(tmp_path, "worldly", hello=hello), deals=1).blocks[0][1].claims == {
+        BOT: ("tightrope",)
+    }

@@ -69,6 +69,7 @@ class Effort:
 
     seconds: float = 0.0
     moves: int = 0
+    longest_start: float = 0.0
 
 
 @dataclass

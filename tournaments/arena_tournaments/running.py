@@ -10,7 +10,7 @@ from arena_tournaments import roster
 from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.dispatch.planned import PlannedJob
 from arena_tournaments.dispatch.workers import Workers
-from arena_tournaments.entrants import Entrant, Kind
+from arena_tournaments.entrants import Entrant
 from arena_tournaments.inputs import quoted
 from arena_tournaments.inputs.tournament import TournamentSettings
 from arena_tournaments.packages import BotPackage
@@ -60,9 +60,6 @@ def changed_bot(db: Database, tournament: Tournament) -> str | None:
 
 
 def check_resumable(db: Database, tournament: Tournament) -> None:
-    entrants = tournaments.entrants(db, tournament.id).values()
-    if tournament.is_ladder or any(entrant.kind is Kind.DIAL_IN for entrant in entrants):
-        raise ArenaError(f"{quoted(tournament.name)} needs its server. `arena serve` carries on with it.")
     if change := changed_bot(db, tournament):
         raise ArenaError(f"{change} Put it back, or start a new tournament.")
 

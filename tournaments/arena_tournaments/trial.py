@@ -34,7 +34,7 @@ class GameReport:
 
 
 class _TrialJob(PlannedJob):
-    rank = 0
+    urgent = True
     # One worker at a time, so that the bot is not started on each of them.
     most_in_play = 1
     # Events that have shown enough. The rest of their deals are passed over.

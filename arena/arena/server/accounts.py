@@ -9,6 +9,7 @@ from typing import Final
 
 from arena_engine.errors import ArenaError, suggest
 from arena_tournaments.inputs import quoted
+from arena_tournaments.inputs.text import is_name
 from arena_tournaments.store.database import Database
 
 MAX_NAME: Final = 64
@@ -27,7 +28,7 @@ class Account:
 def valid_name(name: str, what: str) -> str:
     """An account's or a bot's name, in the one spelling that is stored."""
     name = unicodedata.normalize("NFC", name.strip())
-    if not (len(name) <= MAX_NAME and name.isprintable() and name.strip(".") and not {"/", "@"} & set(name)):
+    if len(name) > MAX_NAME or not is_name(name) or "@" in name:
         raise ArenaError(
             f"{quoted(name)} cannot be the name of {what}. Use 1 to {MAX_NAME} printable characters, with no / or @."
         )

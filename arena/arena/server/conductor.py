@@ -7,6 +7,7 @@ recovery from a full disk, are both just another look at the store.
 import asyncio
 import logging
 import threading
+import time
 from collections.abc import Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack
@@ -16,7 +17,6 @@ from arena.server import registry
 from arena.server.config import Config
 from arena.server.lobby import Lobby
 from arena.server.registry import BotState, Version
-from arena_engine.errors import ArenaError
 from arena_tournaments import running
 from arena_tournaments.dispatch.dispatcher import Dispatcher
 from arena_tournaments.dispatch.job import Job
@@ -24,7 +24,7 @@ from arena_tournaments.dispatch.ladder import LadderJob
 from arena_tournaments.dispatch.workers import open_workers
 from arena_tournaments.plan import Event
 from arena_tournaments.referee.players import Call, Outcome
-from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database, StoreError
 from arena_tournaments.store.tournaments import State
 from arena_tournaments.trial import Trial
@@ -50,7 +50,7 @@ class Conductor:
         self._loop = asyncio.get_running_loop()
         self._news = threading.Event()
         self._stopping = threading.Event()
-        self._trials: dict[tuple[str, int], tuple[Version, Trial]] = {}
+        self._trials: dict[str, tuple[Version, Trial]] = {}
         self._tournaments: dict[str, _Playing] = {}
         self._thread = threading.Thread(target=self._work, name="conductor", daemon=True)
         self._thread.start()
@@ -99,10 +99,12 @@ class Conductor:
             self._db, self._ladder_events, config.enough_deals, config.limits, config.sandbox, self._lobby.available
         )
         dispatcher.jobs.append(ladder)
-        self._news.set()
+        look_again = 0.0
         while not self._stopping.is_set():
-            if self._news.is_set():
+            # `arena resume` changes the store from another process, and cannot wake this thread.
+            if self._news.is_set() or time.monotonic() > look_again:
                 self._news.clear()
+                look_again = time.monotonic() + _RETRY_SECONDS
                 ladder.reload()
                 dispatcher.jobs += self._new_trials() + self._new_tournaments()
             for bot in self._lobby.leaving() - dispatcher.engaged():
@@ -114,21 +116,33 @@ class Conductor:
             self._end_tournaments()
 
     def _new_trials(self) -> list[Job]:
+        """An owner's versions are tried one at a time, so that many uploads take no more of the workers than one."""
+        waiting = registry.in_state(self._db, BotState.TRIAL)
+        wanted = {(version.bot, version.number) for version in waiting}
+        for owner, (version, trial) in list(self._trials.items()):
+            if (version.bot, version.number) not in wanted:
+                trial.job.stop()
+                del self._trials[owner]
         jobs: list[Job] = []
-        for version in registry.in_state(self._db, BotState.TRIAL):
-            if (version.bot, version.number) not in self._trials:
+        for version in waiting:
+            if version.owner not in self._trials:
                 trial = Trial(version.entrant(self._db), self._config.setups, self._config.limits, self._config.sandbox)
-                self._trials[version.bot, version.number] = version, trial
+                self._trials[version.owner] = version, trial
                 jobs.append(trial.job)
         return jobs
 
     def _end_trials(self) -> None:
-        for key, (version, trial) in list(self._trials.items()):
+        for owner, (version, trial) in list(self._trials.items()):
             if trial.job.is_finished():
                 reason = trial.reason()
                 registry.end_trial(self._db, version, trial.games, reason, trial.output)
-                log.info("%s v%d %s.", *key, f"is rejected: {reason}" if reason else "passed its trial")
-                del self._trials[key]
+                log.info(
+                    "%s v%d %s.",
+                    version.bot,
+                    version.number,
+                    f"is rejected: {reason}" if reason else "passed its trial",
+                )
+                del self._trials[owner]
                 self.wake()
 
     def _new_tournaments(self) -> list[Job]:
@@ -138,13 +152,7 @@ class Conductor:
         jobs: list[Job] = []
         for name in (name for name in wanted if name not in self._tournaments):
             with ExitStack() as claim:
-                try:
-                    claim.enter_context(running.claim(self._db, tournaments.find(self._db, name)))
-                except StoreError:
-                    raise
-                except ArenaError as error:
-                    log.warning("%s", error)
-                    continue
+                claim.enter_context(running.claim(self._db, tournaments.find(self._db, name)))
                 job = running.remaining_job(self._db, tournaments.find(self._db, name), self._config.sandbox)
                 self._tournaments[name] = _Playing(job, claim.pop_all())
                 jobs.append(job)
@@ -157,7 +165,5 @@ class Conductor:
                 if tournament.state is State.RUNNING:
                     tournaments.set_state(self._db, tournament.id, State.FINISHED)
                     log.info("%s is finished.", name)
-                if reasons := matches.void_reasons(self._db, tournament.id):
-                    log.error("%s has %d void deals. The first: %s", name, len(reasons), reasons[0])
                 claim.close()
                 del self._tournaments[name]

@@ -14,7 +14,6 @@ from arena.server.errors import Refusal
 from arena.server.lobby import REPLACED, REVOKED, Lobby
 from arena.server.registry import BotState
 from arena_engine.errors import ArenaError
-from arena_engine.games import find_game
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_tournaments.entrants import Kind
 from arena_tournaments.faults import Failure, FaultKind
@@ -43,9 +42,8 @@ class DialInCalls:
             if not hello.name:
                 raise ArenaError("A bot that dials in must give its name in its hello.")
             reference = caller.own_bot(hello.name)
-            games = list(dict.fromkeys(find_game(game).id for game in hello.games))
             await asyncio.to_thread(accounts.find, self.db, reference.owner)
-            await asyncio.to_thread(registry.add_dial_in, self.db, reference, games)
+            await asyncio.to_thread(registry.add_dial_in, self.db, reference, hello.games)
             guest = self.lobby.guest(reference.bot)
             stream = guest.arrive(hello, bearer_token(context))
             self.wake()

@@ -14,7 +14,8 @@ from arena_tournaments.referee.health import DEATHS
 from arena_tournaments.referee.players import Call, Outcome
 from arena_tournaments.referee.stream import Stream
 
-# A bot may be away this long before it forfeits. The allowance refills slowly, or hanging up would buy thinking time.
+# A bot that owes a move may be away this long before it forfeits.
+# The allowance refills slowly, or hanging up would buy thinking time.
 GRACE_SECONDS: Final = 10.0
 _GRACE_REFILL: Final = 0.05
 # Once a restarted server is up, its bots get longer to find it again.
@@ -53,7 +54,7 @@ class Guest:
         """A new stream takes the place of the old, whose end the server may not have noticed yet."""
         if self.stream:
             self.stream.close(REPLACED)
-        elif self.token:
+        elif self.token and self._asking.locked():
             self._grace = max(0.0, self._grace - (time.monotonic() - self._dropped))
         # A bot behind `arena connect` outlives its streams, even a server's restart, so ids never come round again.
         self.stream = Stream(hello, first_id=time.time_ns() // 1000)

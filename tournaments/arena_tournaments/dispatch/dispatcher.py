@@ -50,7 +50,8 @@ class Dispatcher:
         capacity = self._workers.capacity()
         while len(self._in_play) < capacity:
             offer = Offer(capacity, self.engaged())
-            for job in sorted(self.jobs, key=lambda job: job.rank):
+            urgent_first = sum(job.urgent for job, _ in self._in_play.values()) < capacity - 1
+            for job in sorted(self.jobs, key=lambda job: not (job.urgent and urgent_first)):
                 if block := job.next_block(offer):
                     self._in_play[self._workers.submit(block)] = job, block
                     self.jobs.remove(job)

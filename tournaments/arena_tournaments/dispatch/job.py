@@ -1,5 +1,6 @@
 """A source of blocks, with what every such source needs: retries, suspensions and block sizes."""
 
+import logging
 import secrets
 from abc import ABC, abstractmethod
 from collections import deque
@@ -10,12 +11,15 @@ from arena_tournaments.blocks import Block, BlockResult, Deal, TimeLimits
 from arena_tournaments.dispatch.pace import Pace
 from arena_tournaments.dispatch.suspensions import Suspensions
 from arena_tournaments.entrants import Entrant, Kind
+from arena_tournaments.faults import last_words
 from arena_tournaments.plan import Event
 from arena_tournaments.sandbox import Sandbox
 
 ATTEMPTS: Final = 3
 MAX_BLOCK_DEALS: Final = 1024
 MAX_OPEN_DIALLED_IN: Final = 16
+
+log = logging.getLogger("arena")
 
 
 class Sink(Protocol):
@@ -41,8 +45,8 @@ class _Retry(NamedTuple):
 
 
 class Job(ABC):
-    # Jobs of a lower rank get a free worker first; those of one rank take turns.
-    rank = 1
+    # Jobs take turns at free workers, but urgent ones go first for all the workers but one.
+    urgent = False
     most_in_play: int | None = None
 
     def __init__(
@@ -112,16 +116,20 @@ class Job(ABC):
         self._sink.keep(block, result)
         if result.spoiled:
             spoiled = [deal for deal in block.deals if deal.number in result.spoiled]
-            self._try_again(block, spoiled, next(iter(result.spoiled.values())))
+            self.try_again(block, spoiled, next(iter(result.spoiled.values())))
 
     def lost(self, block: Block, reason: str) -> None:
         """A failure of ours is charged to no bot."""
         self._in_play -= 1
         self.suspensions.learn(block, None)
-        self._try_again(block, block.deals, reason)
+        self.try_again(block, block.deals, reason)
 
-    def _try_again(self, block: Block, deals: list[Deal], reason: str) -> None:
+    def try_again(self, block: Block, deals: list[Deal], reason: str) -> None:
         event, attempt = self._events[block.event], block.attempt + 1
+        fate = "played again" if attempt < ATTEMPTS else "void"
+        log.warning(
+            "Deals of %s failed through no bot's fault, and are %s: %s", block.setup.game.id, fate, last_words(reason)
+        )
         if attempt < ATTEMPTS - 1:
             self._retries.append(_Retry(event, deals, attempt))
         elif attempt < ATTEMPTS:

@@ -10,11 +10,12 @@ import random
 import time
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from typing import Final
 
 from arena_tournaments import schedule
 from arena_tournaments.blocks import Block, BlockResult, Deal, TimeLimits
-from arena_tournaments.dispatch.job import Job, Offer
+from arena_tournaments.dispatch.job import ATTEMPTS, Job, Offer
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS
 from arena_tournaments.entrants import Entrant, Kind
 from arena_tournaments.inputs.tournament import LADDER
@@ -30,6 +31,10 @@ _HALF_LIFE_SECONDS: Final = 300.0
 # A bot that thinks longer than this in a deal is slow. It is seated only with bots of its own pace, or for itself.
 _SLOW_SECONDS: Final = 1.0
 _LIKE_PACE: Final = 4
+_SLOWNESS_KEPT: Final = 0.5
+_USUAL_START_SECONDS: Final = 3.0
+# After a void deal. Whatever spoiled it may well spoil the next.
+_REST_SECONDS: Final = 5.0
 _NEEDY_WEIGHT: Final = 4
 _FILLERS: Final = ("greedy", "random")
 
@@ -57,6 +62,7 @@ class LadderJob(Job):
         self._thinking: dict[int, float] = {}
         self._time_had: dict[str, float] = {}
         self._aged = time.monotonic()
+        self._resting_until = 0.0
         # For each block in play, by its event and first deal: the bot that it is for.
         self._played_for: dict[tuple[int, int], Entrant] = {}
         self._pool: list[Entrant] = []
@@ -72,9 +78,16 @@ class LadderJob(Job):
         return True
 
     def fresh_deals(self, offer: Offer) -> tuple[Event, list[Deal]] | None:
+        if time.monotonic() < self._resting_until:
+            return None
         present = self._present()
         free = [bot for bot in self._pool if self._is_free(bot, present, offer)]
         needs = [(event, bot) for event in self._ladder_events for bot in free if self._needs_deals(event, bot)]
+        # Until a bot is known to be quick, its owner gets one worker at a time.
+        holding = {
+            _sharer(bot) for bot in self._played_for.values() if self._thinking.get(bot.id, math.inf) > _SLOW_SECONDS
+        }
+        needs = [(event, bot) for event, bot in needs if not (bot.owner and _sharer(bot) in holding)]
         quick = [(event, bot) for event, bot in needs if not self._is_slow(bot)]
         if quick and 0 < offer.workers - 1 <= sum(map(self._is_slow, self._played_for.values())):
             needs = quick  # Slow bots leave a worker to the others.
@@ -90,15 +103,31 @@ class LadderJob(Job):
         return event, deals
 
     def played(self, block: Block, result: BlockResult) -> None:
-        for entrant, effort in result.effort.items():
-            self._thinking[entrant] = effort.seconds / len(block.deals)
+        took = {
+            id: effort.seconds + max(0.0, effort.longest_start - _USUAL_START_SECONDS)
+            for id, effort in result.effort.items()
+        }
+        for id, seconds in took.items():
+            # A slow bot does not pass for quick after one quick block.
+            self._thinking[id] = max(seconds / len(block.deals), _SLOWNESS_KEPT * self._thinking.get(id, 0.0))
         if bot := self._played_for.pop((block.event, block.deals[0].number), None):
-            self._charge(bot, result.play_seconds + result.start_seconds - BLOCK_SECONDS)
+            self._charge(bot, -BLOCK_SECONDS)
+            slowest = block.entrants[max(took, key=took.__getitem__)]
+            self._charge(slowest if self._is_slow(slowest) else bot, result.play_seconds + result.start_seconds)
         super().played(block, result)
 
     def lost(self, block: Block, reason: str) -> None:
         self._played_for.pop((block.event, block.deals[0].number), None)
         super().lost(block, reason)
+
+    def try_again(self, block: Block, deals: list[Deal], reason: str) -> None:
+        """Deals with a dialled-in bot are dropped instead, since it may have left in good faith by now."""
+        dialled_in = any(entrant.kind is Kind.DIAL_IN for entrant in block.entrants.values())
+        if dialled_in or block.attempt + 1 == ATTEMPTS:
+            self._resting_until = time.monotonic() + _REST_SECONDS
+            for deal in deals:
+                self._deals[block.event].subtract(set(deal.seats))
+        super().try_again(replace(block, attempt=ATTEMPTS - 1) if dialled_in else block, deals, reason)
 
     def _is_free(self, bot: Entrant, present: Collection[str], offer: Offer) -> bool:
         if bot.kind is Kind.DIAL_IN and bot.name not in present:

@@ -79,3 +79,11 @@ def _size(limit: int) -> str:
         if limit % unit == 0:
             return f"{limit // unit} {name}"
     return f"{limit} bytes"
+
+
+def is_name(text: str) -> bool:
+    """Whether `text` can name a bot, an account or a tournament: it shows, and has no slash or control character."""
+    # A joiner and a no-break space do not count as printable, but emoji and French names have them.
+    return (
+        text.replace("\u200d", "").replace("\u00a0", " ").isprintable() and bool(text.strip(". ")) and "/" not in text
+    )

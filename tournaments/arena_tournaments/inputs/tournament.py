@@ -9,6 +9,7 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 from arena_engine.errors import ArenaError, quoted
 from arena_engine.games import find_game
 from arena_tournaments.inputs.durations import parse_duration
+from arena_tournaments.inputs.text import is_name
 from arena_tournaments.inputs.toml import read_toml
 
 LADDER: Final = "ladder"
@@ -29,7 +30,7 @@ def _game_ids(names: list[str]) -> list[str]:
 
 
 def _valid_name(name: str) -> str:
-    if not (0 < len(name) <= MAX_NAME and name.isprintable() and name.strip(". ") and "/" not in name):
+    if len(name) > MAX_NAME or not is_name(name):
         raise ArenaError(f"{quoted(name)} cannot be a name. Use 1 to {MAX_NAME} printable characters, with no slash.")
     if name.lower() == LADDER:
         raise ArenaError(f"{quoted(name)} is the name of a server's ladder. Choose another.")

@@ -7,6 +7,8 @@ from typing import Final, NamedTuple
 
 _TICK: Final = 1 / os.sysconf("SC_CLK_TCK")
 _CENSUS_SECONDS: Final = 0.05
+# An answer passes through a few threads, whose waits add up. Many threads waiting side by side earn no more than that.
+_WAITS_IN_A_ROW: Final = 3
 # Fields of /proc/PID/stat, counted from the one after the command's name.
 _PARENT: Final = 1
 _CPU_TIMES: Final = slice(11, 15)
@@ -104,7 +106,8 @@ class ProcessTree:
                 if fields := _read(f"/proc/{pid}/task/{thread}/schedstat").split():
                     waits[thread] = int(fields[1])
         self._cpu = max(self._cpu, ticks * _TICK)
-        self._waiting += sum(max(0, wait - self._thread_waits.get(thread, 0)) for thread, wait in waits.items()) / 1e9
+        grown = [max(0, wait - self._thread_waits.get(thread, 0)) for thread, wait in waits.items()]
+        self._waiting += min(sum(grown), _WAITS_IN_A_ROW * max(grown, default=0)) / 1e9
         self._thread_waits = waits
         return Usage(self._cpu, self._waiting)
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, ConfigDict, Field, field_validator
 
 from arena_engine.games import find_game
 from arena_tournaments.inputs import read_toml
+from arena_tournaments.inputs.text import is_name
 
 BOT_FILE: Final = "bot.toml"
 SHELL_OPERATORS: Final = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
@@ -59,8 +60,7 @@ class BotSettings(BaseModel):
     @field_validator("name")
     @classmethod
     def _be_printable(cls, name: str | None) -> str | None:
-        joiner = "\u200d"  # invisible, but part of many emoji
-        if name is not None and not (name.replace(joiner, "").isprintable() and name.strip() and "/" not in name):
+        if name is not None and not is_name(name):
             raise ValueError("a name is printable text with no slash")
         return name and name.strip()
 

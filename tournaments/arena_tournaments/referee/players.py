@@ -144,6 +144,7 @@ class LocalPlayer:
         try:
             self.process = self._launch()
             arrived = await self.process.connect()
+            self._effort.longest_start = max(self._effort.longest_start, self.process.start_seconds)
         except ArenaError as error:
             arrived = Failure(FaultKind.NO_START, f"could not be started: {error}")
         if isinstance(arrived, Failure):

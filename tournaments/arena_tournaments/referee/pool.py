@@ -1,6 +1,7 @@
 """The bot processes that one worker keeps alive between blocks, bounded by memory."""
 
 import asyncio
+import logging
 import os
 import time
 from collections.abc import Awaitable, Callable, Collection
@@ -140,19 +141,23 @@ class Pool:
                 bot.size = max(bot.size, player.process.check_memory())
 
     async def _keep_watch(self) -> None:
-        """Holds bots to their memory limit, and ends idle processes that are not needed or will not rest."""
         while True:
-            for _ in range(_PATROLS_PER_IDLE_CHECK):
-                await asyncio.sleep(_PATROL_SECONDS)
-                self._measure({at: player for at, player in self._busy.items() if self._bot(at).program.sandbox})
-            self._measure({place: player for place, (player, _) in self._idle.items()})
-            stale = time.monotonic() - IDLE_SECONDS
-            await self._retire(
-                [at for at, (player, since) in self._idle.items() if since < stale or not player.is_fit()]
-            )
-            if not self._busy:
-                alive = {(place.run, place.entrant) for place in self._idle}
-                self._bots = {key: bot for key, bot in self._bots.items() if key in alive or bot.last_used > stale}
+            try:
+                await self._patrol_once()
+            except Exception:
+                logging.getLogger("arena").exception("A round of watching the bots' processes failed.")
+
+    async def _patrol_once(self) -> None:
+        """Holds bots to their memory limit, and ends idle processes that are not needed or will not rest."""
+        for _ in range(_PATROLS_PER_IDLE_CHECK):
+            await asyncio.sleep(_PATROL_SECONDS)
+            self._measure({at: player for at, player in self._busy.items() if self._bot(at).program.sandbox})
+        self._measure({place: player for place, (player, _) in self._idle.items()})
+        stale = time.monotonic() - IDLE_SECONDS
+        await self._retire([at for at, (player, since) in self._idle.items() if since < stale or not player.is_fit()])
+        if not self._busy:
+            alive = {(place.run, place.entrant) for place in self._idle}
+            self._bots = {key: bot for key, bot in self._bots.items() if key in alive or bot.last_used > stale}
 
     async def _retire(self, places: list[Place]) -> None:
         players = [self._idle.pop(place)[0] for place in places]

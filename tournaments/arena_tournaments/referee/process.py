@@ -51,6 +51,7 @@ def plain_environment(address: str, token: str) -> dict[str, str]:
 
 class BotProcess:
     def __init__(self, program: Program, service: PlayService, census: Census) -> None:
+        self.start_seconds = 0.0
         self._program = program
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
@@ -85,6 +86,7 @@ class BotProcess:
         clock.start()
         while not (self._arrival.done() or self._exited.done()) and clock.remaining() > 0:
             await asyncio.wait((self._arrival, self._exited), timeout=clock.window, return_when=asyncio.FIRST_COMPLETED)
+        self.start_seconds = limit - clock.remaining()
         if self._arrival.done():
             arrived = self._arrival.result()
             self._stream = arrived if isinstance(arrived, Stream) else None

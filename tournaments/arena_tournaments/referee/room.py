@@ -166,3 +166,4 @@ class Room:
         total = self._result.effort.setdefault(entrant, Effort())
         total.seconds += effort.seconds
         total.moves += effort.moves
+        total.longest_start = max(total.longest_start, effort.longest_start)

@@ -7,6 +7,7 @@ from typing import Final
 import grpc
 from google.protobuf.message import DecodeError
 
+from arena_engine.games import GAMES
 from arena_protocol.channels import MAX_BATCH, PROTOCOL_VERSION
 from arena_protocol.turns import encode_turns, encode_welcome
 from arena_protocol.v1 import play_pb2
@@ -18,6 +19,7 @@ PlayContext = grpc.aio.ServicerContext
 _READING_SECONDS: Final = 0.02
 _READING_ROUNDS: Final = 2
 _MAX_DETAIL: Final = 8192
+_MAX_ANSWERS: Final = 4 * MAX_BATCH
 _GARBAGE: Final = Failure(FaultKind.PROTOCOL, "sent bytes that are not a PlayRequest message")
 _CLOSED: Final = Failure(FaultKind.DISCONNECT, "closed its stream")
 
@@ -47,6 +49,11 @@ async def read_hello(context: "PlayContext[bytes, bytes]") -> play_pb2.Hello | F
         return Failure(FaultKind.PROTOCOL, "did not begin with a hello")
     if (version := request.hello.protocol_version) != PROTOCOL_VERSION:
         return Failure(FaultKind.PROTOCOL, f"speaks protocol version {version}; the arena speaks {PROTOCOL_VERSION}")
+    # A bot for a later release may play more games than there are here.
+    claimed = set(request.hello.games)
+    request.hello.games[:] = [game for game in GAMES if game in claimed]
+    if claimed and not request.hello.games:
+        return Failure(FaultKind.PROTOCOL, f"plays none of the games, whose ids are {', '.join(GAMES)}")
     return request.hello
 
 
@@ -147,7 +154,10 @@ class Stream:
             self.close()
 
     def _receive(self, request: play_pb2.PlayRequest) -> None:
-        if self._clock is None:
+        if len(request.answers) > _MAX_ANSWERS:
+            # Going through millions of them would hold up the other bots' streams.
+            self.close(Failure(FaultKind.PROTOCOL, f"sent more than {_MAX_ANSWERS:,} answers in one message"))
+        if self._clock is None or self.failure:
             return
         replies, first_id = self._replies, self._first_id
         fresh: dict[int, Reply] = {}

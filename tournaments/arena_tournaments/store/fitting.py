@@ -51,17 +51,18 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
 
 
 def _results(db: Database, event: EventProgress, entrants: Mapping[int, Entrant], is_ladder: bool) -> Results:
-    numbers, outcomes = [np.empty(0, np.int64)], bytearray()
-    for rows in db.batches("SELECT deal, outcome FROM matches WHERE event = ? ORDER BY deal, rotation", event.id):
-        numbers.append(np.fromiter((row[0] for row in rows), np.int64, len(rows)))
-        outcomes += b"".join([row[1] for row in rows])
-    deal = np.concatenate(numbers)
-    columns = np.frombuffer(outcomes, "<i4").reshape(len(deal), 4, event.setup.players)
+    too_old = np.full(len(entrants) + 1, -1)
     for id in (id for id, entrant in entrants.items() if is_ladder and entrant.kind is Kind.DIAL_IN):
         query = "SELECT deal FROM appearances WHERE event = ? AND entrant = ? ORDER BY deal DESC LIMIT 1 OFFSET ?"
-        if (too_old := db.value(query, event.id, id, DIALLED_IN_DEALS)) is not None:
-            counted = (deal > too_old) | (columns[:, 0] != id).all(axis=1)
-            deal, columns = deal[counted], columns[counted]
+        too_old[id] = db.value(f"SELECT coalesce(({query}), -1)", event.id, id, DIALLED_IN_DEALS)
+    deals, outcomes = [np.empty(0, np.int64)], [np.empty((0, 4, event.setup.players), np.int32)]
+    for rows in db.batches("SELECT deal, outcome FROM matches WHERE event = ? ORDER BY deal, rotation", event.id):
+        numbers = np.fromiter((row[0] for row in rows), np.int64, len(rows))
+        batch = np.frombuffer(b"".join([row[1] for row in rows]), "<i4").reshape(len(rows), 4, -1)
+        counted = numbers > too_old[batch[:, 0]].max(axis=1)
+        deals.append(numbers[counted])
+        outcomes.append(batch[counted])
+    deal, columns = np.concatenate(deals), np.concatenate(outcomes)
     bots = columns[:, 0] - 1
     return Results(
         names=[entrants[id].label for id in range(1, len(entrants) + 1)],

@@ -1,9 +1,9 @@
 """Keeps stored tables fresh while results come in, so that those who read them never fit."""
 
+import logging
 import threading
 import time
 from collections.abc import Callable, Iterable
-from contextlib import suppress
 from typing import Final, Self
 
 from arena_tournaments.store import tournaments
@@ -38,8 +38,11 @@ class Refitter:
             from arena_tournaments.store import fitting  # noqa: F401  # Loading it is no part of a fit's time.
 
             began = time.thread_time()
-            # Whoever stores the results meets the same trouble, and reports it.
-            with suppress(StoreError):
+            try:
                 for name in self._names():
                     current_tables(self._db, tournaments.find(self._db, name))
+            except StoreError:
+                pass  # Whoever stores the results meets the same trouble, and reports it.
+            except Exception:
+                logging.getLogger("arena").exception("The tables could not be fitted.")
             rest = max(self._pause, _REST_FACTOR * (time.thread_time() - began))

@@ -7,6 +7,7 @@ import typer
 
 from arena.cli import options as shared
 from arena.cli.options import DEFAULT_DATA, TOURNAMENTS, Data, Json, RayAddress, Seed, Workers
+from arena.cli.terminal import note
 from arena_engine.errors import ArenaError
 
 
@@ -90,7 +91,13 @@ def resume(
 
     db = Database(data)
     tournament = tournaments.find(db, name)
-    if tournament.is_ladder or tournament.matches_played < tournament.matches_planned:
+    unfinished = tournament.is_ladder or tournament.matches_played < tournament.matches_planned
+    if unfinished and tournament.on_server:
+        # Only the server knows its sandbox, and has its dialled-in bots.
+        tournaments.set_state(db, tournament.id, tournaments.State.RUNNING)
+        note(f"{name} is a server's. `arena serve` on this data folder plays what is left of it.")
+        return
+    if unfinished:
         check_resumable(db, tournament)
     finish(db, tournament, workers, ray, json)
 
