@@ -27,7 +27,7 @@ generate: .venv/installed-dev
 	$(BIN)/python proto/generate.py
 
 release-check: lint
-	ARENA_FULL=1 CI=true $(BIN)/pytest --timeout 3600 $(ARGS)
+	ARENA_FULL=1 CI=true $(BIN)/pytest --timeout 3600 -n 2 --dist loadfile $(ARGS)
 	$(BIN)/arena bench --scale --check
 
 # Compiles the engine again if its sources have changed, and is instant if not.

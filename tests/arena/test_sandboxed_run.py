@@ -31,3 +31,14 @@ def test_sandboxed_bots_play_and_one_that_hoards_memory_is_faulted(tmp_path):
     records = [json.loads(line) for line in arena("export", "cup", cwd=tmp_path).stdout.splitlines()]
     faults = {(record["bots"][fault["seat"]], fault["kind"]) for record in records for fault in record["faults"]}
     assert faults - {("hoarder", "forfeit")} == {("hoarder", "memory")}
+
+
+def test_a_sandboxed_run_does_not_run_a_strangers_build_line(tmp_path):
+    need("bwrap")
+    code = "from arena_bots import run\nrun(lambda turn: turn.legal[0])"
+    write_files(tmp_path / "stranger", {"bot.py": code, "bot.toml": 'run = "python bot.py"\nbuild = "touch built"'})
+    command = ["run", "--game", "take-that", "--players", "2", "--deals", "1", "--workers", "0", "--bot", "stranger", "--bot", "random"]
+    arena(*command, "--sandbox", cwd=tmp_path)
+    assert not (tmp_path / "stranger" / "built").exists()
+    arena(*command, cwd=tmp_path)
+    assert (tmp_path / "stranger" / "built").exists()

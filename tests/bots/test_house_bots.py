@@ -64,7 +64,9 @@ def test_greedy_is_above_random_by_more_than_both_error_bars(game):
 @pytest.mark.timeout(1200)
 @pytest.mark.parametrize("game", GAMES)
 def test_search_is_above_greedy_by_more_than_both_error_bars(game):
-    assert margin_over_error_bars(game, "search" if FULL else "search:sims=100", "greedy", DEALS[game]) > 0
+    # Its lead is smallest in take-that.
+    deals = 120 if FULL and game == "take-that" else DEALS[game]
+    assert margin_over_error_bars(game, "search" if FULL else "search:sims=100", "greedy", deals) > 0
 
 
 @pytest.mark.parametrize("spec", ["random", "greedy", "search:sims=1", "search:sims=6"])

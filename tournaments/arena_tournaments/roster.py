@@ -57,12 +57,14 @@ def _exists(path: Path) -> bool:
         return False
 
 
-def enter(bots: Sequence[Entrant | BotPackage], on_build: Callable[[str], None] = lambda name: None) -> list[Entrant]:
+def enter(
+    bots: Sequence[Entrant | BotPackage], on_build: Callable[[str], None] = lambda name: None, build: bool = True
+) -> list[Entrant]:
     """Builds users' bots, checks that they can start, and numbers all under names that differ."""
     entrants = []
     for bot in bots:
         if isinstance(bot, BotPackage):
-            if bot.build:
+            if bot.build and build:
                 on_build(bot.name)
                 build_bot(bot)
             bot.command()

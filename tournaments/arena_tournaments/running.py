@@ -35,7 +35,8 @@ def plan_locally(
     setups_for(settings.games, settings.players, settings.options)
     if challenger and challenger not in bots:
         bots = [challenger, *bots]
-    entrants = roster.enter(bots, on_build)
+    # A `build` line would run outside the sandbox, with the rights of whoever asked for one.
+    entrants = roster.enter(bots, on_build, build=not settings.sandbox)
     return plan_tournament(settings, entrants, entrants[bots.index(challenger)] if challenger else None)
 
 
