@@ -37,7 +37,8 @@ def test_a_sandboxed_run_does_not_run_a_strangers_build_line(tmp_path):
     need("bwrap")
     code = "from arena_bots import run\nrun(lambda turn: turn.legal[0])"
     write_files(tmp_path / "stranger", {"bot.py": code, "bot.toml": 'run = "python bot.py"\nbuild = "touch built"'})
-    command = ["run", "--game", "take-that", "--players", "2", "--deals", "1", "--workers", "0", "--bot", "stranger", "--bot", "random"]
+    flags = "--game take-that --players 2 --deals 1 --workers 0 --bot stranger --bot random"
+    command = ["run", *flags.split()]
     arena(*command, "--sandbox", cwd=tmp_path)
     assert not (tmp_path / "stranger" / "built").exists()
     arena(*command, cwd=tmp_path)
