@@ -52,7 +52,7 @@ def test_serve_submit_dial_in_run_a_tournament_and_read_the_tables(server, tmp_p
     assert len(arena("replay", tmp_path / "cup.jsonl", "--json").stdout.splitlines()) == 18
     assert "fox is awake" in server.arena("ada", "logs", "fox").stdout
     assert "cup" in server.arena(None, "tournaments", "list").stdout
-    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(server.pages) as page:
+    with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{server.pages}/tournaments") as page:
         assert "cup" in page.read().decode()
     stored = b"".join(path.read_bytes() for path in server.data.glob("arena.sqlite*"))
     assert server.tokens["ada"].encode() not in stored

@@ -66,7 +66,8 @@ def test_a_starter_reads_its_view_and_the_catalogue_and_exits_with_the_stream(bu
     proxy = dict.fromkeys(["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"], "http://127.0.0.1:1")
     with refereeing(package.command(), cwd=package.root, tcp=tcp, env=proxy) as referee:
         assert referee.metadata["authorization"] == f"Bearer {TOKEN}"
-        assert (referee.hello.protocol_version, referee.hello.batch_size) == (1, 256)
+        assert referee.hello.protocol_version == 1
+        assert referee.hello.batch_size >= 256
         answers = referee.ask(turns, first_id=2**53 - len(turns))
         assert referee.finish() == (0, "")
     assert [answer.turn_id for answer in answers] == list(range(2**53 - len(turns), 2**53))

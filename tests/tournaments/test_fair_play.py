@@ -5,6 +5,7 @@ from collections import Counter
 
 import pytest
 
+from arena_engine import COMPILED
 from support.referee import is_alive, kit_bot, pids_in, play, script, spawner
 
 HOUSE = ("greedy", "random", "random")
@@ -115,3 +116,11 @@ def test_a_child_that_thinks_out_of_turn_is_charged_to_its_bot(tmp_path):
     effort = played.blocks[0][1].effort[1]
     assert effort.seconds / effort.moves > 0.002
     assert all(match.seats[fault.seat] == 1 for match in played.matches for fault in match.faults)
+
+
+def test_a_bot_is_not_charged_for_the_time_that_house_bots_think(tmp_path):
+    played = play(
+        kit_bot(tmp_path, "prompt"), "search:sims=3000" if COMPILED else "search:sims=60", "random", deals=1, players=3
+    )
+    prompt, search = (played.blocks[0][1].effort[id] for id in (1, 2))
+    assert prompt.seconds < search.seconds / 4

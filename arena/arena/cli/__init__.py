@@ -3,7 +3,6 @@
 import importlib
 import io
 import os
-import pkgutil
 import sys
 from importlib.metadata import version
 from typing import Annotated, NoReturn
@@ -36,8 +35,8 @@ def build_app() -> typer.Typer:
     ) -> None:
         """Tournaments and Elo tables for bots that play five hidden-information card games."""
 
-    for module in pkgutil.iter_modules(commands.__path__):
-        importlib.import_module(f"{commands.__name__}.{module.name}").register(app)
+    for module in commands.MODULES:
+        importlib.import_module(f"{commands.__name__}.{module}").register(app)
     return app
 
 
