@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 from contextlib import contextmanager
 
@@ -91,6 +92,7 @@ def test_a_file_names_its_bots_from_its_own_folder_and_flags_override_it(tmp_pat
         (["--game", "delt"], ['Did you mean "dealt"', "take-that"]),
         (["--bot", "gready"], ['Did you mean "greedy"', "random"]),
         (["--bot", "missing.py"], ["missing.py", "no such file"]),
+        (["--bot", "~no-such-user/bot.py"], ["no such file"]),
         (["--bot", "search:depth=3"], ["sims"]),
         (["--game", "dealt", "--option", "token=3"], ['Did you mean "tokens"']),
         (["--game", "dealt", "--option", "tokens=9"], ["tokens", "3"]),
@@ -116,6 +118,9 @@ def test_asking_for_what_is_not_there_names_what_is(tmp_path):
     assert "arena run" in refusal("ratings", cwd=tmp_path)
     assert "at least two bots" in refusal("run", "--bot", "greedy", cwd=tmp_path)
     cup = ["run", *HOUSE, "--name", "cup", "--game", "dealt", "--deals", 1, "--workers", 0]
+    with socket.socket() as deaf:
+        deaf.bind(("127.0.0.1", 0))
+        assert "No cluster answers" in refusal(*cup, "--ray", f"127.0.0.1:{deaf.getsockname()[1]}", cwd=tmp_path)
     arena(*cup, cwd=tmp_path)
     assert "already" in refusal(*cup, cwd=tmp_path)
     assert 'Did you mean "cup"' in refusal("export", "cop", cwd=tmp_path)

@@ -1,4 +1,5 @@
 import sqlite3
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 
 import pytest
@@ -102,3 +103,12 @@ def test_a_backup_is_a_data_folder(tmp_path):
     assert list(matches.records(Database(tmp_path / "copy"), tournament)) == list(matches.records(db, tournament))
     with pytest.raises(ArenaError, match="needs a new folder"):
         back_up(db, tmp_path / "copy")
+
+
+def test_commands_that_start_together_on_a_new_folder_all_get_a_store(tmp_path):
+    for round in range(20):
+        with ThreadPoolExecutor(6) as pool:
+            opened = pool.map(
+                lambda folder: Database(folder, create=True).value("PRAGMA user_version"), [tmp_path / str(round)] * 6
+            )
+        assert list(opened) == [len(MIGRATIONS)] * 6

@@ -1,5 +1,6 @@
 """From the bots that a user named on this machine to a tournament's entrants."""
 
+import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -27,7 +28,7 @@ def beside(file: Path, spec: str) -> str:
     """A bot that `file` names, as it is named from the current folder. The file may have been written on Windows."""
     if is_house_name(spec) or not spec:
         return spec
-    path = file.parent / Path(spec.replace("\\", "/")).expanduser()
+    path = file.parent / os.path.expanduser(spec.replace("\\", "/"))
     if not _exists(path) and not path.suffix and "/" not in spec:
         raise ArenaError(f"{file}: {_unknown(spec)}")
     return f"./{path}" if is_house_name(str(path)) else str(path)
@@ -37,7 +38,7 @@ def find_bot(spec: str) -> Entrant | BotPackage:
     """A house bot, or the user's bot at that path."""
     if is_house_name(spec):
         return checked_house_entrant(spec)
-    path = Path(spec).expanduser()
+    path = Path(os.path.expanduser(spec))
     if not spec.strip() or not (_exists(path) or path.suffix or "/" in spec):
         raise ArenaError(_unknown(spec))
     return load_bot(path)

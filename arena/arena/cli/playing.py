@@ -11,6 +11,7 @@ from arena.cli.options import DEFAULT_DATA
 from arena.cli.progress import progress_bar
 from arena.cli.tables import print_tables
 from arena.cli.terminal import note
+from arena_engine.errors import ArenaError
 from arena_tournaments import roster, running
 from arena_tournaments.dispatch.workers import open_workers
 from arena_tournaments.inputs.tournament import TournamentSettings
@@ -28,7 +29,13 @@ def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str)
     if plan.sandboxed:
         running.working_sandbox(data)
     db = Database(data, create=True)
-    finish(db, running.start(db, plan, settings.name, stem), settings.workers, settings.ray, json)
+    tournament = running.start(db, plan, settings.name, stem)
+    try:
+        finish(db, tournament, settings.workers, settings.ray, json)
+    except ArenaError:
+        # A run that could not begin, as when its cluster is not there, does not use up its name.
+        tournaments.discard_if_unplayed(db, tournament.id)
+        raise
 
 
 def finish(db: Database, tournament: Tournament, workers: int | None, ray: str | None, json: bool) -> None:

@@ -108,14 +108,14 @@ class Database:
         return connection
 
     @contextmanager
-    def exclusively(self, name: str, refusal: str) -> Iterator[None]:
+    def exclusively(self, name: str, refusal: str, patience: float = _LOCK_SECONDS) -> Iterator[None]:
         """Holds the folder's lock of this name, which the system lets go of however the process ends."""
         try:
             descriptor = os.open(self.folder / f".{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
         except OSError as error:
             raise StoreError(f"{self.folder} cannot be written: {error.strerror}.") from None
         try:
-            deadline = time.monotonic() + _LOCK_SECONDS
+            deadline = time.monotonic() + patience
             while not try_lock(descriptor):
                 if time.monotonic() > deadline:
                     raise ArenaError(refusal)
@@ -131,7 +131,9 @@ class Database:
     def _migrate(self) -> None:
         if self._version() == len(MIGRATIONS):
             return
-        with self.exclusively("migration", f"{self.path} is being set up by another command. Try again."):
+        with self.exclusively(
+            "migration", f"{self.path} is being set up by another command. Try again.", _BUSY_SECONDS
+        ):
             self.rows("PRAGMA page_size = 16384")
             self.rows("PRAGMA journal_mode = WAL")
             for step in range(self._version(), len(MIGRATIONS)):

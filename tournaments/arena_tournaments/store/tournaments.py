@@ -121,6 +121,17 @@ def add_event(db: Database, tournament: int, event: Event) -> None:
         db.execute("INSERT INTO schedules VALUES (?, ?, ?)", id, json.dumps(event.lineups), json.dumps(event.fillers))
 
 
+def discard_if_unplayed(db: Database, tournament: int) -> None:
+    with db.transaction():
+        if not matches_played(db, tournament):
+            for table in ("schedules", "fits", "voids", "blocks"):
+                db.execute(
+                    f"DELETE FROM {table} WHERE event IN (SELECT id FROM events WHERE tournament = ?)", tournament
+                )
+            for table, column in (("events", "tournament"), ("entrants", "tournament"), ("tournaments", "id")):
+                db.execute(f"DELETE FROM {table} WHERE {column} = ?", tournament)
+
+
 def set_state(db: Database, tournament: int, state: State) -> None:
     db.execute("UPDATE tournaments SET state = ? WHERE id = ?", state.value, tournament)
 

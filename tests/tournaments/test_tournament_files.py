@@ -1,0 +1,80 @@
+import json
+from contextlib import suppress
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from arena_engine.errors import ArenaError
+from arena_tournaments import roster, running
+from arena_tournaments.inputs.toml import parse_toml
+from arena_tournaments.inputs.tournament import TournamentSettings, gather_settings
+from arena_tournaments.plan import setups_for
+from support import FULL
+
+CUP = """\
+name = "Coupe d'été"
+games = ["dealt", "take-that"]
+bots = ["greedy", "random"]
+players = 3
+move_time = 0.5
+
+[options]
+tokens = 3
+expert = true
+"""
+CARELESS = """\
+
+  Name = " Coupe d'été "
+GAMES = ["Krass Kariert", " TAKE THAT "]
+
+Bots = [" Greedy", "RANDOM "]
+players   =   3
+Move-Time = "500 ms"
+
+[Options]
+Tokens = "3"
+EXPERT = True
+"""
+
+
+def meaning(path):
+    read = gather_settings(path, {})
+    bots = [roster.find_bot(spec) for spec in read.bots]
+    return read.name, read.move_time, bots, setups_for(read.games, read.players, read.options)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_a_file_means_the_same_however_it_was_typed_and_saved(tmp_path, encoding, newline):
+    (tmp_path / "plain.toml").write_text(CUP, "utf-8")
+    (tmp_path / "saved.toml").write_text(CARELESS, encoding, newline=newline)
+    assert meaning(tmp_path / "saved.toml") == meaning(tmp_path / "plain.toml")
+
+
+WORDS = st.sampled_from(
+    ["greedy", "random", "search:sims=3", "dealt", "thirteen", "tokens", "deck", "teams", "4", "2s"]
+)
+SCALARS = st.one_of(WORDS, st.integers(-2, 7), st.integers(), st.booleans(), st.floats(), st.text(max_size=8))
+VALUES = st.recursive(
+    SCALARS, lambda inner: st.lists(inner, max_size=3) | st.dictionaries(WORDS, inner, max_size=2), max_leaves=5
+)
+
+
+def as_toml(value):
+    if isinstance(value, dict):
+        return "{" + ", ".join(f'"{key}" = {as_toml(item)}' for key, item in value.items()) + "}"
+    if isinstance(value, list):
+        return "[" + ", ".join(map(as_toml, value)) + "]"
+    return repr(value) if isinstance(value, float) else json.dumps(value, ensure_ascii=False)
+
+
+@settings(derandomize=True, database=None, deadline=None, max_examples=2000 if FULL else 300)
+@given(st.dictionaries(st.sampled_from(list(TournamentSettings.model_fields)), VALUES, max_size=2))
+def test_any_value_of_any_key_gives_a_plan_or_a_plain_refusal(values):
+    text = "".join(f"{key} = {as_toml(value)}\n" for key, value in {"bots": ["greedy", "random"], **values}.items())
+    with suppress(ArenaError):
+        read = parse_toml(text, TournamentSettings, "cup.toml")
+        challenger = roster.find_bot(read.challenger) if read.challenger else None
+        plan = running.plan_locally(read, [roster.find_bot(spec) for spec in read.bots], challenger)
+        assert all(len(event.deal(event.deals - 1).seats) == read.players for event in plan.events)
