@@ -22,7 +22,7 @@ def rows(done):
 def test_a_sound_bot_passes_every_game_and_leaves_nothing_behind(tmp_path):
     done = arena("check", write_bot(tmp_path, "fox", ""), "--deals", 1, cwd=tmp_path)
     assert rows(done) == dict.fromkeys(GAMES, "ok")
-    assert re.search(r"^Start-up: \d", done.stdout, re.M) and re.search(r"\d ms +ok", done.stdout)
+    assert re.search(r"^Start-up: \d", done.stdout, re.M) and re.search(r"\d [µm]s +ok", done.stdout)
     assert done.stdout.endswith("Passed: 20 matches, no fault.\n")
     assert [path.name for path in tmp_path.iterdir()] == ["fox.py"]
 
