@@ -18,7 +18,7 @@ from google.protobuf import json_format
 from google.protobuf.message import Message
 
 from arena_bots.connection import exchange, referee_address
-from arena_protocol.channels import ADDRESS_VARIABLE, MAX_MESSAGE_BYTES, TOKEN_VARIABLE
+from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, MAX_MESSAGE_BYTES, TOKEN_VARIABLE
 from arena_protocol.v1.play_pb2 import PlayRequest, PlayResponse
 
 EXIT_SECONDS: Final = 2.0
@@ -88,10 +88,10 @@ class Bridge:
             try:
                 yield from_json(line).SerializeToString()
             except ValueError as error:
-                self._exit(f"The bot wrote {line.strip()[:200]!r}, which is not a PlayRequest: {error}")
+                self._exit(f"It wrote {line.strip()[:80]!r}, which is not a PlayRequest: {error}", BROKE_PROTOCOL)
         self._exit()
 
-    def _exit(self, complaint: str = "") -> NoReturn:
+    def _exit(self, complaint: str = "", failure: int = 1) -> NoReturn:
         """Ends the child and this process, from either thread: the other may be blocked on the child or the referee."""
         self._exiting.acquire()
         if complaint:
@@ -105,7 +105,7 @@ class Bridge:
             self._child.kill()
             self._child.wait()
             status = 0
-        os._exit(1 if complaint else status if status >= 0 else 128 - status)  # a signal, as a shell reports it
+        os._exit(failure if complaint else status if status >= 0 else 128 - status)  # a signal, as a shell reports it
 
 
 def main(arguments: list[str]) -> int:

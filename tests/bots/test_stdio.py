@@ -50,8 +50,8 @@ def test_each_line_is_protobufs_json_with_zeros_written_out():
     [
         ("input(); sys.exit(5)", 5, ""),
         ("input(); os.kill(os.getpid(), 9)", 137, ""),
-        ("input(); print('{\"anwsers\": []}', flush=True); time.sleep(600)", 1, 'no field named "anwsers"'),
-        ("input(); print('{' + ' ' * 2**23, flush=True); time.sleep(600)", 1, "longer than 4194304 bytes"),
+        ("input(); print('{\"anwsers\": []}', flush=True); time.sleep(600)", 76, 'no field named "anwsers"'),
+        ("input(); print('{' + ' ' * 2**23, flush=True); time.sleep(600)", 76, "longer than 4194304 bytes"),
     ],
 )
 def test_the_bridge_ends_with_its_bot_and_says_why(tmp_path, then, status, words):

@@ -7,6 +7,7 @@ from arena_tournaments import replays
 from arena_tournaments.referee.output import KEPT_BYTES
 from support import FULL
 from support.referee import kit_bot, play, raw_bot, script
+from support.shipping import write_files
 
 HOUSE = ("greedy", "random", "random")
 BOT = 1
@@ -111,6 +112,15 @@ def test_an_illegal_move_costs_the_match_and_the_bot_plays_on(tmp_path, answer, 
 def test_garbage_is_a_protocol_fault(tmp_path):
     played = against_house(raw_bot(tmp_path, "babble", r"replies = [b'\xff\xff not a message']"), deals=1)
     assert played.kinds == {"protocol"}
+
+
+@pytest.mark.parametrize("hello", ["", """print('{"hello": {"protocol_version": 1}}'); input(); input()"""])
+def test_garbage_in_json_lines_is_a_protocol_fault_that_quotes_it(tmp_path, hello):
+    code = f"""{hello}\nprint('{{"anwsers": []}}'); input(); input()"""
+    write_files(tmp_path / "babble", {"bot.toml": 'protocol = "stdio"\nrun = "python bot.py"', "bot.py": code})
+    played = against_house(str(tmp_path / "babble"), deals=1)
+    assert played.kinds == {"protocol"}
+    assert 'no field named "anwsers"' in played.faults[0].message
 
 
 @pytest.mark.parametrize(

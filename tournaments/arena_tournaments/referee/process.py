@@ -8,7 +8,7 @@ import sys
 from dataclasses import dataclass
 from typing import Final
 
-from arena_protocol.channels import ADDRESS_VARIABLE, TOKEN_VARIABLE
+from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, TOKEN_VARIABLE
 from arena_tournaments.blocks import TimeLimits
 from arena_tournaments.faults import Failure, FaultKind, last_words
 from arena_tournaments.linux import keeper
@@ -156,6 +156,8 @@ class BotProcess:
     def _death(self, kind: FaultKind, when: str = "") -> Failure:
         status = self._keeper.returncode
         output = self._last_output.decode(errors="replace")
+        if status == BROKE_PROTOCOL and self._program.package.settings.protocol == "stdio":
+            return Failure(FaultKind.PROTOCOL, f"was stopped{when}: {last_words(output)}")
         killed = status > 128 and status - 128 in set(signal.Signals)
         how = f"was ended by {signal.Signals(status - 128).name}" if killed else f"exited with status {status}"
         cause = last_words(explain_failure(self._program.package, output, status) or output)
