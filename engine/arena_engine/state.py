@@ -146,11 +146,20 @@ class State:
 
     def narrate(self, move: SupportsIndex, viewer: int | None = None, names: Sequence[str] = ()) -> list[str]:
         """Sentences for `move` and all it would cause, without making it. A `viewer` is told only what it may know."""
+        return [sentence for said, _ in self.stages(move, viewer, names) for sentence in said]
+
+    def stages(self, move: SupportsIndex, viewer: int | None, names: Sequence[str]) -> list[tuple[list[str], "State"]]:
+        """What `narrate` says, with the state that it leads to.
+
+        A move that clears the table has a stage before that one: the round's end, with nobody to move.
+        """
         story = Story(names or [f"Seat {seat}" for seat in range(self.players)], viewer)
         after = self.clone()
         after.story = story
         after.apply(move)
-        return story.sentences
+        after.story = None
+        said, cut = story.sentences, story.said_by_round_end
+        return [(said, after)] if story.round_end is None else [(said[:cut], story.round_end), (said[cut:], after)]
 
     def position(self) -> dict[str, Any]:
         """The whole table, for drawing: a view's public fields, and `secrets` in place of its private ones."""
@@ -254,6 +263,15 @@ class State:
         self.legal = NO_CARDS
         if self.story:
             self.story.list_by_seat("The game is over. Final scores", list(self.points))
+
+    def show_round_end(self) -> None:
+        """Call it before clearing the table, so that a replay can show how the round ended."""
+        if self.story:
+            table = self.clone()
+            table.to_move = NOBODY
+            table.legal = NO_CARDS
+            self.story.round_end = table
+            self.story.said_by_round_end = len(self.story.sentences)
 
     def clear_history(self) -> None:
         self.history = vec[i64](capacity=56)

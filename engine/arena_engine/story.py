@@ -1,7 +1,7 @@
 """A move and what it caused, in plain words. The rules write it as they run, so nothing else needs to know them."""
 
 from collections.abc import Iterable, Sequence
-from typing import final
+from typing import Any, final
 
 
 @final
@@ -12,6 +12,9 @@ class Story:
         self.names = names
         self.viewer = viewer
         self.sentences: list[str] = []
+        # If the move ended a round: the state before the table was cleared, and how much had been said by then.
+        self.round_end: Any = None
+        self.said_by_round_end = 0
 
     def say(self, sentence: str) -> None:
         self.sentences.append(f"{sentence}.")

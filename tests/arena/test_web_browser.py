@@ -31,7 +31,7 @@ VARIANTS = [
 STEP_THROUGH = """() => {
     const seen = [];
     document.body.hidden = true; // Laying out every position would take most of the time.
-    for (let move = 0; move <= scrub.max; move++) {
+    for (let step = 0; step < log.querySelectorAll("a").length; step++) {
         const hands = {};
         for (const seat of felt.querySelectorAll(".seat"))
             hands[seat.dataset.seat] = [...seat.querySelectorAll(".fan > .card:not(.vacant)")].map((c) => c.ariaLabel);
@@ -158,9 +158,11 @@ def test_a_replay_shows_each_of_the_engines_positions(page, url, tournament, tab
     page.goto(f"{url}{path}#seat={viewer}")
     seen = page.evaluate(STEP_THROUGH)
     states = list(game.positions())
-    said = [" ".join(state.narrate(move, viewer, game.bots)) for state, move in zip(states, game.moves, strict=False)]
-    assert [caption for caption, _, _ in seen] == ["The cards are dealt.", *said]
-    for state, (_, hands, garbled) in zip(states, seen, strict=True):
+    stages = [([], states[0])]
+    for state, move in zip(states, game.moves, strict=False):
+        stages += state.stages(move, viewer, game.bots)
+    assert [caption for caption, _, _ in seen] == [" ".join(said) or "The cards are dealt." for said, _ in stages]
+    for (_, state), (_, hands, garbled) in zip(stages, seen, strict=True):
         position = state.position()
         assert not garbled
         for seat, cards in enumerate(position.get("hands") or position["rows"]):
@@ -186,13 +188,25 @@ def test_a_replay_is_steered_by_keys_buttons_and_links(page, url):
     page.get_by_role("button", name="Play or pause").click()
     expect(page.locator(".round")).to_have_text("Game over")
     page.locator("#log a").nth(4).click()
-    expect(count).to_have_text("5 / 144")
+    expect(count).to_have_text("4 / 144")
 
     page.goto(f"{url}{CUP}/tables/1/deals/1/0")
     cards, names = page.locator("#felt .fan").all_inner_texts(), page.locator(".seat header b").all_inner_texts()
     page.get_by_role("link", name="Rotation 1").click()
     expect(page.locator(".seat header b")).to_have_text(names[1:] + names[:1])
     assert page.locator("#felt .fan").all_inner_texts() == cards
+
+
+def test_a_replay_shows_a_rounds_last_trick_before_the_next_deal(page, url):
+    page.goto(f"{url}{CUP}/tables/1/deals/1/0#move=36")
+    expect(page.locator(".round")).to_have_text("Round 1 ends")
+    expect(page.locator(".middle-ground [data-key]")).to_have_count(4)
+    expect(page.locator(".seat .badge")).to_have_count(0)
+    page.keyboard.press("ArrowRight")
+    expect(page).to_have_url(re.compile("#move=36&cleared$"))
+    page.reload()
+    expect(page.locator(".round")).to_have_text("Round 2")
+    expect(page.locator(".own .fan .card")).to_have_count(9)
 
 
 @pytest.mark.parametrize("game", GAMES)

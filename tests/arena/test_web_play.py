@@ -44,17 +44,20 @@ def test_the_browser_gets_its_seats_view_and_nothing_else(url, db, game, monkeyp
     wanted = {"game": game, "players": 3, "options": setup.options, "opponent": "random", "seat": seat}
     report = fetch(url, wanted).json
 
-    def step(move=None):
-        said = [] if move is None else twin.narrate(move, seat, report["names"])
-        if move is not None:
-            twin.apply(move)
-        return {"said": said, "scene": {k: v for k, v in twin.view(seat).fields().items() if k != "unseen"}}
+    def step(said, state, round_over=False):
+        scene = {k: v for k, v in state.view(seat).fields().items() if k != "unseen"}
+        return {"said": said or ["The cards are dealt."], "scene": scene, "round_over": round_over}
 
-    expected = [step()]
+    def steps(move):
+        *ending, (said, _) = twin.stages(move, seat, report["names"])
+        twin.apply(move)
+        return [*(step(*stage, round_over=True) for stage in ending), step(said, twin)]
+
+    expected = [step([], twin)]
     while True:
         while twin.seat() not in (seat, -1):
             legal = twin.legal_moves()
-            expected.append(step(legal[bots_rng.below(len(legal))] if len(legal) > 1 else legal[0]))
+            expected += steps(legal[bots_rng.below(len(legal))] if len(legal) > 1 else legal[0])
         assert report["steps"] == expected
         assert [each["move"] for each in report["moves"]] == twin.legal_moves()
         constant = {"id", "game", "names", "sides", "card_names", "card_fields"}
@@ -63,7 +66,7 @@ def test_the_browser_gets_its_seats_view_and_nothing_else(url, db, game, monkeyp
             break
         move = rng.choice(twin.legal_moves())
         report = fetch(f"{url}/{report['id']}/moves", {"turn": report["turn"], "move": move}).json
-        expected = [step(move)]
+        expected = steps(move)
     assert report["ranks"] == twin.ranks()
     assert tournaments.names(db) == []
 

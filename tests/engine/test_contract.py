@@ -133,6 +133,17 @@ def test_every_move_can_be_told_and_every_view_printed(setup):
             assert everything(state) == before
 
 
+def test_the_end_of_a_round_is_shown_before_the_next_is_dealt(setup):
+    for state, move in walk(setup, 5):
+        if move is not None:
+            *ending, (_, after) = state.stages(move, None, ())
+            assert len(ending) == 1 or (not ending and after.round == state.round)
+            for said, table in ending:
+                assert said
+                assert (table.round, table.seat()) == (state.round, -1)
+                assert len(table.view(0).history) > len(state.view(0).history)
+
+
 def test_shuffles_do_not_depend_on_the_play(setup):
     one, other = setup.new_game(11), setup.new_game(11)
     playout(one, 1)

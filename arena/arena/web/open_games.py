@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from starlette.exceptions import HTTPException
 
-from arena.web.scenes import cast, scene_of, seat_names
+from arena.web.scenes import cast, first_step, seat_names, steps_of
 from arena_bots.house import house_bot
 from arena_engine import COMPILED, Setup
 from arena_engine.game import Game
@@ -22,8 +22,6 @@ EXPIRY_SECONDS: Final = 30 * 60
 ABANDONED_SECONDS: Final = 5 * 60
 _PERSON: Final = "Guest"
 _REMEMBERED_MOVES: Final = 300
-
-Step = dict[str, Any]
 
 
 def offered_options(game: Game) -> list[Option]:
@@ -43,7 +41,7 @@ class OpenGame:
         # The bots' choices are public, so they must not come from the seed of the cards.
         self._rng = Rng(secrets.randbits(128))
         self._turn = 0
-        self._steps: list[Step] = [{"said": [], "scene": scene_of(self._state, seat)}]
+        self._steps = [first_step(self._state, seat)]
         self._earlier: list[list[str]] = []
         self._let_bots_move()
 
@@ -56,7 +54,7 @@ class OpenGame:
         if turn != self._turn:
             raise HTTPException(409, "The game has moved on since that turn.")
         self._state.clone().apply(move)
-        self._earlier = (self._earlier + [step["said"] for step in self._steps if step["said"]])[-_REMEMBERED_MOVES:]
+        self._earlier = (self._earlier + [step["said"] for step in self._steps])[-_REMEMBERED_MOVES:]
         self._steps = []
         self._make(move)
         self._let_bots_move()
@@ -80,10 +78,9 @@ class OpenGame:
             self._make(legal[0] if len(legal) == 1 else self._policy(state.view(state.seat()), legal, self._rng))
 
     def _make(self, move: int) -> None:
-        said = self._state.narrate(move, self._seat, self._names)
+        self._steps += steps_of(self._state, move, self._seat, self._names)
         self._state.apply(move)
         self._turn += 1
-        self._steps.append({"said": said, "scene": scene_of(self._state, self._seat)})
 
 
 class OpenGames:

@@ -1,7 +1,7 @@
 """What the browser draws. The engine gives every position and every sentence; the scripts know no rules."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, Final
 
 from arena_engine import Setup, State
 from arena_engine.records import Stacked
@@ -9,6 +9,9 @@ from arena_tournaments import replays
 from arena_tournaments.blocks import PlayedMatch
 
 Scene = dict[str, Any]
+Step = dict[str, Any]
+
+_DEALT: Final = "The cards are dealt."
 
 
 def seat_names(labels: Sequence[str]) -> list[str]:
@@ -35,28 +38,50 @@ def scene_of(state: State, viewer: int | None) -> Scene:
     return scene
 
 
+def steps_of(state: State, move: int, viewer: int | None, names: Sequence[str]) -> list[Step]:
+    """What `move` would show: one step, or two if it ends a round and the table is then cleared."""
+    stages = state.stages(move, viewer, names)
+    return [
+        {"said": said or [_DEALT], "scene": scene_of(table, viewer), "round_over": table is not stages[-1][1]}
+        for said, table in stages
+    ]
+
+
+def first_step(state: State, viewer: int | None) -> Step:
+    return {"said": [_DEALT], "scene": scene_of(state, viewer), "round_over": False}
+
+
 def film(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[str, Any]:
     """A match as a list of reels: the first sees all hands, and the others are each seat's view.
 
-    A reel has the scene before any move and after each, as changes to the scene before it. `said` has each move's
-    sentences; a seat's reel has them only where that seat is told less.
+    A reel has each step's scene, as changes to the scene before it. `said` has each step's sentences; a seat's reel has
+    them only where that seat is told less. `moves` has how many moves have been made at each step.
     """
     shuffles, moves = replays.unpack(match.replay)
     state = setup.start(Stacked(setup.game, shuffles))
     viewers = [None, *range(setup.players)]
-    scenes = [[scene_of(state, viewer)] for viewer in viewers]
-    said: list[dict[int, list[str]]] = [{} for _ in viewers]
+    steps = [[first_step(state, viewer)] for viewer in viewers]
+    made = [0]
     for number, move in enumerate(moves, 1):
-        for reel, viewer in enumerate(viewers):
-            if (sentences := state.narrate(move, viewer, names)) != said[0].get(number):
-                said[reel][number] = sentences
+        for own, viewer in zip(steps, viewers, strict=True):
+            own += steps_of(state, move, viewer, names)
+        made += [number] * (len(steps[0]) - len(made))
         state.apply(move)
-        for reel, viewer in enumerate(viewers):
-            scenes[reel].append(scene_of(state, viewer))
-    reels = [
-        {"changes": list(map(_changes, [{}, *own], own)), "said": told} for own, told in zip(scenes, said, strict=True)
-    ]
-    return {**cast(setup, names), "reels": reels, "ranks": match.ranks, "faults": [f._asdict() for f in match.faults]}
+    return {
+        **cast(setup, names),
+        "moves": made,
+        "reels": [_reel(own, steps[0]) for own in steps],
+        "ranks": match.ranks,
+        "faults": [fault._asdict() for fault in match.faults],
+    }
+
+
+def _reel(steps: list[Step], first_reel: list[Step]) -> dict[str, Any]:
+    scenes = [step["scene"] for step in steps]
+    said = {
+        n: step["said"] for n, step in enumerate(steps) if steps is first_reel or step["said"] != first_reel[n]["said"]
+    }
+    return {"changes": list(map(_changes, [{}, *scenes], scenes)), "said": said}
 
 
 def _changes(before: Scene, after: Scene) -> Scene:

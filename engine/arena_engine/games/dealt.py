@@ -346,6 +346,7 @@ class Dealt(State):
                 self.points[seat] = 0
                 all_paid = False
         if all_paid:
+            self.show_round_end()
             self.round += 1
             self.start_round(losers[0] if len(losers) == 1 else self.players - 1)
         else:

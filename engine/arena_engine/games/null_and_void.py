@@ -227,6 +227,7 @@ class NullAndVoid(State):
         if self.was_last_round():
             self.finish()
         else:
+            self.show_round_end()
             self.round += 1
             self.start_round(self.lowest_scorer(scores))
 

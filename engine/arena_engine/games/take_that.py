@@ -201,6 +201,7 @@ class TakeThat(State):
         else:
             if self.story:
                 self.story.list_by_seat("The round ends. Totals", list(self.points))
+            self.show_round_end()
             self.round += 1
             self.start_round()
 

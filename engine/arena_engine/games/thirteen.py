@@ -297,6 +297,8 @@ class Thirteen(State):
     def bust(self, seat: i64) -> None:
         if self.story:
             self.story.tell(seat, f"busts with {total(self.rows[seat])}")
+        self.card = NO_CARD
+        self.show_round_end()
         self.discard = extend(self.discard, self.rows[seat])
         self.rows[seat] = NO_CARDS
         self.end_round()

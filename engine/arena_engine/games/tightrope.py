@@ -204,6 +204,7 @@ class Tightrope(State):
         if self.round + 1 == self.players:
             self.finish()
         else:
+            self.show_round_end()
             self.round += 1
             self.start_round()
 

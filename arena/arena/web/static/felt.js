@@ -105,10 +105,11 @@ class Table {
   }
 }
 
-/** Draws a scene in `felt`, and gives the Table. `extra` may have `before`, `turn`, `ranks`, `badges` and `moving`. */
+/** Draws a scene in `felt`, and gives the Table. `extra` may have `before`, `turn`, `ranks`, `badges`, `moving`
+ * and `roundOver`. */
 function drawTable(felt, cast, scene, extra = {}) {
   const table = new Table(cast, scene, extra.before, extra.turn);
-  const over = scene.to_move < 0;
+  const over = scene.to_move < 0 && !extra.roundOver;
   const teams = new Set(cast.sides).size < scene.players;
   const drawSeat = (seat) => {
     const badges = (extra.badges?.(seat) ?? []).map((text) => el("span", "badge", text));
@@ -125,7 +126,7 @@ function drawTable(felt, cast, scene, extra = {}) {
   const own = scene.seat ?? 0;
   const places = extra.moving ? placesOfCards(felt) : null;
   felt.replaceChildren(
-    el("span", "round", over ? "Game over" : `Round ${scene.round + 1}`),
+    el("span", "round", over ? "Game over" : `Round ${scene.round + 1}${extra.roundOver ? " ends" : ""}`),
     el("div", "others small", times(scene.players - 1, (n) => drawSeat((own + 1 + n) % scene.players))),
     el("div", "middle-ground", table.drawing.middle(table)),
     el("div", "own", drawSeat(own)),

@@ -24,7 +24,6 @@
   }
 
   function note(said) {
-    if (!said.length) return;
     log.querySelector("[aria-current]")?.removeAttribute("aria-current");
     const line = el("p", "", said.join(" "));
     line.setAttribute("aria-current", "step");
@@ -50,10 +49,10 @@
       [before, scene] = [scene, step.scene];
       note(step.said);
       if (step === game.steps.at(-1) || !delay()) continue;
-      draw({ moving: true });
+      draw({ moving: true, roundOver: step.round_over });
       say("", step.said.join(" "));
       // A move that settles a trick or a round has more to read.
-      await new Promise((resume) => setTimeout(resume, delay() * Math.min(step.said.length || 1, 3)));
+      await new Promise((resume) => setTimeout(resume, delay() * (step.round_over ? 4 : Math.min(step.said.length, 3))));
     }
     if (game.ranks) finish();
     else askForMove(undefined, delay() > 0);

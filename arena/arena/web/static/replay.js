@@ -9,8 +9,8 @@
   const reels = film.reels.map(({ changes, said }) => ({ scenes: unwind(changes), said }));
   const scenes = reels[0].scenes;
   const last = scenes.length - 1;
-  const roundStarts = [...scenes.keys()].filter((move) => scenes[move].round !== scenes[move - 1]?.round);
-  let move = 0;
+  const roundStarts = [...scenes.keys()].filter((number) => scenes[number].round !== scenes[number - 1]?.round);
+  let step = 0;
   let lines = [];
   let playing = null;
   let noting = null;
@@ -29,56 +29,65 @@
   }
 
   const reel = () => reels[viewer.selectedIndex];
-  const address = (number) => `#move=${number}${viewer.value && `&seat=${viewer.value}`}`;
+  // A move that ends a round takes two steps: the table as the round ended, and then the table cleared.
+  const isCleared = (number) => film.moves[number] === film.moves[number - 1];
+  const address = (number) =>
+    `#move=${film.moves[number]}${isCleared(number) ? "&cleared" : ""}${viewer.value && `&seat=${viewer.value}`}`;
+
+  function stepOf(move, cleared) {
+    const made = Math.max(0, Math.min(film.moves[last], move));
+    return cleared ? film.moves.lastIndexOf(made) : film.moves.indexOf(made);
+  }
 
   function sentences(number) {
-    const faults = film.faults.filter((fault) => fault.turn + 1 === number);
+    const faults = film.faults.filter((fault) => fault.turn + 1 === film.moves[number] && !isCleared(number));
     const warnings = faults.map((fault) => `⚠ ${film.names[fault.seat]} has a fault (${fault.kind}); greedy plays its seat.`);
-    return [...warnings, ...(reel().said[number] ?? reels[0].said[number] ?? ["The cards are dealt."])].join(" ");
+    return [...warnings, ...(reel().said[number] ?? reels[0].said[number])].join(" ");
   }
 
   function writeLog() {
     lines = scenes.map((_, number) => Object.assign(el("a", "", sentences(number)), { href: address(number), tabIndex: -1 }));
     const heading = (number) => roundStarts.includes(number) && el("li", "", el("h3", "", `Round ${scenes[number].round + 1}`));
-    const items = lines.flatMap((line, number) => [number ? [el("li", "", line)] : [], heading(number) || []].flat());
-    log.replaceChildren(...items);
+    log.replaceChildren(...lines.flatMap((line, number) => [heading(number) || [], el("li", "", line)].flat()));
   }
 
   function show(number) {
-    const from = move;
-    move = Math.max(0, Math.min(last, number));
-    drawTable(felt, film, reel().scenes[move], {
-      before: reel().scenes[move - 1],
-      moving: move === from + 1,
+    const from = step;
+    step = Math.max(0, Math.min(last, number));
+    const move = film.moves[step];
+    drawTable(felt, film, reel().scenes[step], {
+      before: reel().scenes[step - 1],
+      moving: step === from + 1,
+      roundOver: isCleared(step + 1),
       ranks: film.ranks,
       badges: (seat) => (film.faults.some((fault) => fault.seat === seat && fault.turn < move) ? ["⚠ fault"] : []),
     });
-    caption.textContent = sentences(move);
+    caption.textContent = sentences(step);
     scrub.value = move;
-    count.textContent = `${move} / ${last}`;
-    count.href = address(move);
+    count.textContent = `${move} / ${film.moves[last]}`;
+    count.href = address(step);
     lines[from].removeAttribute("aria-current");
-    lines[move].setAttribute("aria-current", "step");
-    log.scrollTop = lines[move].offsetTop - log.clientHeight / 2;
+    lines[step].setAttribute("aria-current", "step");
+    log.scrollTop = lines[step].offsetTop - log.clientHeight / 2;
   }
 
   /** Browsers limit how often the address may change, so it follows a moment behind. */
   function go(number) {
     show(number);
     clearTimeout(noting);
-    noting = setTimeout(() => history.replaceState(null, "", address(move)), 200);
+    noting = setTimeout(() => history.replaceState(null, "", address(step)), 200);
   }
 
   function setPlaying(on) {
     clearTimeout(playing);
-    playing = on ? setTimeout(advance, pace.value) : null;
+    playing = on ? setTimeout(advance, pace.value * (isCleared(step + 1) ? 3 : 1)) : null;
     run.setAttribute("aria-pressed", on);
     caption.setAttribute("aria-live", on ? "off" : "polite");
   }
 
   function advance() {
-    go(move === last ? 0 : move + 1);
-    setPlaying(move < last);
+    go(step === last ? 0 : step + 1);
+    setPlaying(step < last);
   }
 
   function jump(number) {
@@ -94,18 +103,18 @@
     clearTimeout(noting);
     setPlaying(false);
     writeLog();
-    show(parseInt(wanted.get("move"), 10) || 0);
+    show(stepOf(parseInt(wanted.get("move"), 10) || 0, wanted.has("cleared")));
   }
 
   function changeViewer() {
     writeLog();
-    go(move);
+    go(step);
   }
 
   const toggle = () => (playing ? setPlaying(false) : advance());
   const keys = {
-    ArrowLeft: (byRound) => jump(byRound ? (roundStarts.findLast((start) => start < move) ?? 0) : move - 1),
-    ArrowRight: (byRound) => jump(byRound ? (roundStarts.find((start) => start > move) ?? last) : move + 1),
+    ArrowLeft: (byRound) => jump(byRound ? (roundStarts.findLast((start) => start < step) ?? 0) : step - 1),
+    ArrowRight: (byRound) => jump(byRound ? (roundStarts.find((start) => start > step) ?? last) : step + 1),
     Home: () => jump(0),
     End: () => jump(last),
     " ": toggle,
@@ -124,8 +133,8 @@
   });
   const clicks = { first: keys.Home, back: keys.ArrowLeft, run: toggle, next: keys.ArrowRight, last: keys.End };
   for (const [id, action] of Object.entries(clicks)) document.getElementById(id).addEventListener("click", () => action());
-  scrub.max = last;
-  scrub.addEventListener("input", () => jump(Number(scrub.value)));
+  scrub.max = film.moves[last];
+  scrub.addEventListener("input", () => jump(stepOf(Number(scrub.value))));
   viewer.addEventListener("change", changeViewer);
   addEventListener("hashchange", followAddress);
   followAddress();
