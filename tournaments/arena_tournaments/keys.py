@@ -44,8 +44,9 @@ class Key:
     def match_id(self, deal: int, rotation: int) -> str:
         return self._hash(f"match {deal} {rotation}", 8).hex()
 
-    def house_seed(self, deal: int, rotation: int, seat: int) -> int:
-        return int.from_bytes(self._hash(f"house {deal} {rotation} {seat}", 7))
+    def house_seed(self, deal: int, rotation: int) -> int:
+        """Each seat takes the stream of its own number."""
+        return int.from_bytes(self._hash(f"house {deal} {rotation}", 7))
 
     def turn_seed(self, deal: int, rotation: int, turn: int) -> int:
         return int.from_bytes(self._hash(f"turn {deal} {rotation} {turn}", 7)) & _TURN_SEED_MASK

@@ -72,7 +72,9 @@ def claim(db: Database, tournament: Tournament) -> AbstractContextManager[None]:
 
 def remaining_job(db: Database, tournament: Tournament, sandbox: Sandbox | None) -> PlannedJob:
     unplayed = {event.id: matches.unplayed(db, event) for event in tournament.events}
-    return PlannedJob(tournaments.load_plan(db, tournament), Recorder(db, tournament.id), sandbox, unplayed)
+    job = PlannedJob(tournaments.load_plan(db, tournament), Recorder(db, tournament.id), sandbox, unplayed)
+    job.runs_ahead = True
+    return job
 
 
 def play(

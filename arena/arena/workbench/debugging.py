@@ -85,7 +85,7 @@ class Rerun:
         key, deal, rotation = self._origin
         choose = house_bot(bot.source).policy(self._replay.setup.game.id)
         # One generator serves a house bot for a whole match, so it has to make the earlier moves too.
-        rng = Rng(key.house_seed(deal, rotation, self._seat))
+        rng = Rng(key.house_seed(deal, rotation), self._seat)
         moves = {turn: choose(state.view(self._seat), state.legal_moves(), rng) for turn, state, _ in self._all}
 
         async def ask(question: Question) -> Reply:

@@ -71,8 +71,9 @@ class Sitting:
         with programs_at(programs, self._setup.game.id) as ask:
             while self._advance():
                 if match.seat != self._seat:
-                    seed = self._key.turn_seed(0, 0, len(match.moves))
-                    turn = encoder.encode(match.state.view(match.seat), match.legal, self._key.match_id(0, 0), seed)
+                    seed = self._key.turn_seed(0, 0, match.playthrough.turn())
+                    view, legal = match.state.view(match.seat), match.state.legal_moves()
+                    turn = encoder.encode(view, legal, self._key.match_id(0, 0), seed)
                     if failure := match.reply(ask(match.seat, turn)):
                         problem = f"{self._names[match.seat]} has a fault, {failure.kind}: {failure.message}"
                         _say(f"{problem}. It ranks last, and greedy plays on for it.", "red")
@@ -93,7 +94,7 @@ class Sitting:
         return not self._match.state.is_over()
 
     def _tell(self) -> None:
-        for move in self._match.moves[self._moves_told :]:
+        for move in self._match.playthrough.moves()[self._moves_told :]:
             mine = self._told.seat() == self._seat
             forced = " That was your only move." if mine and len(self._told.legal_moves()) == 1 else ""
             deed, *effects = self._told.narrate(move, self._seat, self._names)
@@ -101,11 +102,11 @@ class Sitting:
             for effect in effects:
                 _say(f"  {effect}", "cyan")
             self._told.apply(move)
-        self._moves_told = len(self._match.moves)
+        self._moves_told = self._match.playthrough.turn()
 
     def _ask_person(self) -> int | None:
         """None if they leave."""
-        state, legal = self._match.state, sorted(self._match.legal)
+        state, legal = self._match.state, sorted(self._match.state.legal_moves())
         menu = [state.move_name(move) for move in legal]
         self._show_table(menu)
         while (text := _read_line()) is not None:
@@ -120,7 +121,7 @@ class Sitting:
                     self._show_table(menu)
                 case "hint":
                     greedy = house_bot("greedy").policy(self._setup.game.id)
-                    move = greedy(state.view(self._seat), self._match.legal, Rng(0))
+                    move = greedy(state.view(self._seat), state.legal_moves(), Rng(0))
                     _say(f'greedy would choose "{state.move_name(move)}" ({legal.index(move) + 1}).')
                 case _:
                     try:

@@ -25,11 +25,6 @@ class HouseBot:
     name: str
     sims: int = DEFAULT_SIMS
 
-    @property
-    def reads_view(self) -> bool:
-        """If not, its policy may be given None for the view."""
-        return self.name != "random"
-
     def policy(self, game_id: str) -> Policy:
         """How it chooses in a game. The same view, moves and generator always give the same move."""
         if self.name == "random":
@@ -74,5 +69,5 @@ def _best_move(view: View, sims: int, seed: int, policy: Policy | None) -> int:
     return Search(view, tactics_for(view), seed, policy).best_move(sims)
 
 
-def _choose_at_random(view: View | None, legal: list[int], rng: Rng) -> int:
+def _choose_at_random(view: View, legal: list[int], rng: Rng) -> int:
     return legal[rng.below(len(legal))]

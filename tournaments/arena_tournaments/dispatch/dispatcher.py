@@ -41,8 +41,11 @@ class Dispatcher:
                 continue
             if error := future.exception():
                 job.lost(block, "".join(traceback.format_exception(error)))
-            else:
-                job.played(block, future.result())
+                continue
+            job.played(block, future.result())
+            if job.runs_ahead:
+                self._give_out()
+            job.keep(block, future.result())
         return bool(done)
 
     def _give_out(self) -> None:

@@ -48,6 +48,8 @@ class Job(ABC):
     # Jobs take turns at free workers, but urgent ones go first for all the workers but one.
     urgent = False
     most_in_play: int | None = None
+    # If the sink has no say in what is played, a worker gets its next block while the last one is being kept.
+    runs_ahead = False
 
     def __init__(
         self, entrants: Mapping[int, Entrant], limits: TimeLimits, sandbox: Sandbox | None, sink: Sink
@@ -110,13 +112,16 @@ class Job(ABC):
         return MAX_BLOCK_DEALS
 
     def played(self, block: Block, result: BlockResult) -> None:
+        """Learns from a result, which goes to `keep` next."""
         self._in_play -= 1
         self.suspensions.learn(block, result)
         self.pace.learn(block, result)
-        self._sink.keep(block, result)
         if result.spoiled:
             spoiled = [deal for deal in block.deals if deal.number in result.spoiled]
             self.try_again(block, spoiled, next(iter(result.spoiled.values())))
+
+    def keep(self, block: Block, result: BlockResult) -> None:
+        self._sink.keep(block, result)
 
     def lost(self, block: Block, reason: str) -> None:
         """A failure of ours is charged to no bot."""

@@ -1,13 +1,15 @@
 """One match in play."""
 
-from collections.abc import Callable
 from time import perf_counter
 from typing import NamedTuple
 
 from arena_bots.house import house_bot
-from arena_engine import Setup, View
+from arena_engine import IllegalMove, Setup
+from arena_engine.playthrough import Playthrough
 from arena_engine.records import ranks_after_faults
 from arena_engine.rng import Rng
+from arena_engine.search import Policy
+from arena_engine.state import NOBODY
 from arena_tournaments import replays
 from arena_tournaments.blocks import Deal, Effort, PlayedMatch
 from arena_tournaments.faults import Failure, Fault, FaultKind, Reply
@@ -15,16 +17,15 @@ from arena_tournaments.keys import Key
 
 
 class House(NamedTuple):
-    """A house bot, ready for one game."""
+    """A house bot, ready for one game. `random` has no policy here, since the engine makes its moves faster."""
 
-    choose: Callable[[View, list[int], Rng], int]
-    reads_view: bool
+    choose: Policy | None
     effort: Effort
 
     @classmethod
     def of(cls, spec: str, setup: Setup) -> "House":
         bot = house_bot(spec)
-        return cls(bot.policy(setup.game.id), bot.reads_view, Effort())
+        return cls(None if bot.name == "random" else bot.policy(setup.game.id), Effort())
 
 
 class Match:
@@ -37,64 +38,63 @@ class Match:
         self.rotation = rotation
         self.seats = deal.rotated(rotation)
         self.state = setup.new_game(seed)
-        self.moves: list[int] = []
+        self.playthrough = Playthrough(self.state)
         self.faults: list[Fault] = []
-        # The seat that has to be asked, with its legal moves.
-        self.seat = 0
-        self.legal: list[int] = []
+        # The seat that has to be asked; NOBODY once the game is over.
+        self.seat = NOBODY
         self._setup = setup
-        self._key = key
+        self._house_seed = key.house_seed(deal.number, rotation)
         self._stand_in = stand_in
-        self._house = [self._seated(house[bot], seat) if bot in house else None for seat, bot in enumerate(self.seats)]
+        self._choosers: dict[int, tuple[Policy, Effort, Rng]] = {}
+        self._at_random: dict[int, Effort] = {}
+        for seat, bot in enumerate(self.seats):
+            if bot in house:
+                self._sit(house[bot], seat)
 
     def advance(self, until: float) -> bool:
         """Plays on; false if it paused because `perf_counter()` passed `until`."""
-        state, house, remember = self.state, self._house, self.moves.append
-        while not state.is_over():
-            legal = state.legal_moves()
-            if len(legal) == 1:
-                move = legal[0]
-            else:
-                seat = state.seat()
-                seated = house[seat]
-                if seated is None:
-                    self.seat, self.legal = seat, legal
-                    return True
-                choose, reads_view, effort, rng = seated
-                if reads_view:
-                    began = perf_counter()
-                    if began > until:
-                        return False
-                    move = choose(state.view(seat), legal, rng)
-                    effort.seconds += perf_counter() - began
-                else:
-                    move = choose(None, legal, rng)  # type: ignore[arg-type]
-                effort.moves += 1
-            state.apply(move)
-            remember(move)
+        state, playthrough = self.state, self.playthrough
+        while (seat := playthrough.next_choice()) in self._choosers:
+            began = perf_counter()
+            if began > until:
+                return False
+            choose, effort, rng = self._choosers[seat]
+            move = choose(state.view(seat), state.legal_moves(), rng)
+            effort.seconds += perf_counter() - began
+            effort.moves += 1
+            playthrough.apply(move)
+        self.seat = seat
         return True
 
     def reply(self, reply: Reply) -> Failure | None:
         """Plays the asked seat's move, or charges it the failure, which is then returned."""
         if not isinstance(reply, Failure):
-            if reply in self.legal:
-                self.state.apply(reply)
-                self.moves.append(reply)
+            try:
+                self.playthrough.apply(reply)
                 return None
-            reply = Failure(FaultKind.ILLEGAL, f"played {self._describe(reply)}")
-        self.faults.append(Fault(self.seat, len(self.moves), reply.kind.value, reply.message))
-        self._house[self.seat] = self._seated(self._stand_in, self.seat)
+            except IllegalMove:
+                reply = Failure(FaultKind.ILLEGAL, f"played {self._describe(reply)}")
+        self.faults.append(Fault(self.seat, self.playthrough.turn(), reply.kind.value, reply.message))
+        self._sit(self._stand_in, self.seat)
         return reply
 
     def played(self) -> PlayedMatch:
+        """Call it once, when the game is over."""
+        for seat, effort in self._at_random.items():
+            effort.moves += self.playthrough.random_moves(seat)
         ranks = self.state.ranks()
         if self.faults:
             ranks = ranks_after_faults(ranks, self._setup.sides, [fault.seat for fault in self.faults])
-        replay = replays.pack(self.state.shuffles(), self.moves)
+        replay = replays.pack(self.state.shuffles(), self.playthrough.moves())
         return PlayedMatch(self.deal.number, self.rotation, self.seats, self.state.scores(), ranks, self.faults, replay)
 
-    def _seated(self, bot: House, seat: int) -> tuple[Callable[[View, list[int], Rng], int], bool, Effort, Rng]:
-        return *bot, Rng(self._key.house_seed(self.deal.number, self.rotation, seat))
+    def _sit(self, bot: House, seat: int) -> None:
+        rng = Rng(self._house_seed, seat)
+        if bot.choose:
+            self._choosers[seat] = bot.choose, bot.effort, rng
+        else:
+            self._at_random[seat] = bot.effort
+            self.playthrough.play_at_random(seat, rng)
 
     def _describe(self, move: int) -> str:
         game = self._setup.game

@@ -137,9 +137,11 @@ class Room:
         elif match.state.is_over():
             self._close(table)
         else:
-            seed = self._block.key.turn_seed(match.deal.number, match.rotation, len(match.moves))
+            seed = self._block.key.turn_seed(match.deal.number, match.rotation, match.playthrough.turn())
             desk = table.desks[match.seat]
-            desk.turns.append(self._encoder.encode(match.state.view(match.seat), match.legal, table.id, seed))
+            desk.turns.append(
+                self._encoder.encode(match.state.view(match.seat), match.state.legal_moves(), table.id, seed)
+            )
             desk.tables.append(table)
 
     def _close(self, table: _Table) -> None:

@@ -1,0 +1,56 @@
+"""A game with its moves so far, for a referee. It is here because the engine is what gets compiled."""
+
+from typing import final
+
+from librt.vecs import append, vec
+from mypy_extensions import i64
+
+from arena_engine.cards import as_list, zeros
+from arena_engine.rng import Rng
+from arena_engine.state import NOBODY, State
+
+
+@final
+class Playthrough:
+    """Makes forced moves, and those of seats that play at random, without asking."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._moves = vec[i64](capacity=160)
+        self._dice: list[Rng | None] = [None] * state.players
+        self._rolls = zeros(state.players)
+
+    def play_at_random(self, seat: i64, rng: Rng) -> None:
+        self._dice[seat] = rng
+
+    def next_choice(self) -> i64:
+        """Plays on until a seat has to be asked, and gives that seat; NOBODY when the game is over."""
+        state = self.state
+        while state.to_move != NOBODY:
+            place: i64 = 0
+            if len(state.legal) > 1:
+                rng = self._dice[state.to_move]
+                if rng is None:
+                    break
+                place = rng.below(len(state.legal))
+                self._rolls[state.to_move] += 1
+            move = state.legal[place]
+            self._moves = append(self._moves, move)
+            state.play(move)
+        return state.to_move
+
+    def apply(self, move: int) -> None:
+        """As `State.apply`."""
+        self.state.apply(move)
+        self._moves = append(self._moves, move)
+
+    def turn(self) -> int:
+        """How many moves have been made."""
+        return len(self._moves)
+
+    def moves(self) -> list[int]:
+        return as_list(self._moves)
+
+    def random_moves(self, seat: i64) -> int:
+        """How many choices the seat has made at random."""
+        return self._rolls[seat]
