@@ -43,6 +43,14 @@ def test_a_bot_that_cannot_start_is_quoted(tmp_path):
     assert "no_such_module" in played.faults[0].message
 
 
+def test_a_bot_that_dies_between_opening_its_stream_and_its_hello_is_quoted(tmp_path):
+    code = "import time; time.sleep(0.5); import no_such_module"
+    write_files(tmp_path / "late", {"bot.toml": 'protocol = "stdio"\nrun = "python bot.py"', "bot.py": code})
+    played = against_house(str(tmp_path / "late"), deals=1)
+    assert played.kinds == {"no_start"}
+    assert all("no_such_module" in fault.message for fault in played.faults)
+
+
 def test_a_bot_that_always_exits_crashes_until_it_is_suspended(tmp_path):
     played = against_house(kit_bot(tmp_path, "quitter", "os._exit(3)"), deals=20)
     assert played.kinds == {"crash", "forfeit"}

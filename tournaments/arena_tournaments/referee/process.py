@@ -17,7 +17,7 @@ from arena_tournaments.packages import BotPackage, bot_environment, explain_fail
 from arena_tournaments.referee.clock import Clock
 from arena_tournaments.referee.output import Output
 from arena_tournaments.referee.service import PlayService
-from arena_tournaments.referee.stream import Stream
+from arena_tournaments.referee.stream import NO_HELLO, Stream
 from arena_tournaments.sandbox import Sandbox
 
 _READ_BYTES: Final = 1 << 16
@@ -87,13 +87,16 @@ class BotProcess:
         while not (self._arrival.done() or self._exited.done()) and clock.remaining() > 0:
             await asyncio.wait((self._arrival, self._exited), timeout=clock.window, return_when=asyncio.FIRST_COMPLETED)
         self.start_seconds = limit - clock.remaining()
-        if self._arrival.done():
-            arrived = self._arrival.result()
+        arrived = self._arrival.result() if self._arrival.done() else None
+        if arrived is NO_HELLO:
+            # Most often the process died, and the stream told us first.
+            await asyncio.wait((self._exited,), timeout=_EXIT_SECONDS)
+        elif arrived:
             self._stream = arrived if isinstance(arrived, Stream) else None
             return arrived
         if self._exited.done():
             return self._killed_for or self._death(FaultKind.NO_START, " before it connected")
-        return Failure(FaultKind.NO_START, f"did not connect within {limit:g} s")
+        return arrived or Failure(FaultKind.NO_START, f"did not connect within {limit:g} s")
 
     async def diagnose(self, failure: Failure) -> Failure:
         """A stream that closes is most often a process that died, and then that is the failure."""

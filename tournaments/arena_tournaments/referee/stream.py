@@ -21,6 +21,7 @@ _READING_ROUNDS: Final = 2
 _MAX_DETAIL: Final = 8192
 _MAX_ANSWERS: Final = 4 * MAX_BATCH
 _GARBAGE: Final = Failure(FaultKind.PROTOCOL, "sent bytes that are not a PlayRequest message")
+NO_HELLO: Final = Failure(FaultKind.PROTOCOL, "closed its stream without saying hello")
 _CLOSED: Final = Failure(FaultKind.DISCONNECT, "closed its stream")
 
 
@@ -40,7 +41,7 @@ def bearer_token(context: "PlayContext[object, object] | PlayContext[bytes, byte
 async def read_hello(context: "PlayContext[bytes, bytes]") -> play_pb2.Hello | Failure:
     data = await context.read()
     if not isinstance(data, bytes):
-        return Failure(FaultKind.PROTOCOL, "closed its stream without saying hello")
+        return NO_HELLO
     try:
         request = play_pb2.PlayRequest.FromString(data)
     except DecodeError:
