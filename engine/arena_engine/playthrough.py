@@ -2,12 +2,20 @@
 
 from typing import final
 
+from librt.strings import BytesWriter
 from librt.vecs import append, vec
-from mypy_extensions import i64
+from mypy_extensions import i64, u8
 
 from arena_engine.cards import as_list, zeros
 from arena_engine.rng import Rng
 from arena_engine.state import NOBODY, State
+
+
+def _as_bytes(cards: vec[i64]) -> bytes:
+    out = BytesWriter()
+    for card in cards:
+        out.append(u8(card))
+    return out.getvalue()
 
 
 @final
@@ -50,6 +58,10 @@ class Playthrough:
 
     def moves(self) -> list[int]:
         return as_list(self._moves)
+
+    def shuffles(self) -> list[bytes]:
+        """As `State.shuffles`, with a byte for each card."""
+        return [_as_bytes(cards) for cards in self.state.shuffled]
 
     def random_moves(self, seat: i64) -> int:
         """How many choices the seat has made at random."""

@@ -38,7 +38,7 @@ class View:
     history: list[int]  # The round's public moves, oldest first, each as seat * 1000 + what it did.
 
     def __init__(self, *values: Any, **fields: Any) -> None:
-        """Takes every field, in order or by name. Only a state starts with none, to fill them in faster."""
+        """Takes every field, in order or by name. Only our own code starts with none, to fill them in faster."""
         if not values and not fields:
             return
         names: tuple[str, ...] = field_names(type(self))

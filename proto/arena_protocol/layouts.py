@@ -1,6 +1,5 @@
 """Layouts for the engine's fast packer, read from the .proto files so that no field number is written twice."""
 
-from collections.abc import Iterable
 from typing import Any
 
 from google.protobuf.descriptor import FieldDescriptor
@@ -21,10 +20,7 @@ _REPEATED = {FieldDescriptor.TYPE_INT32: packing.INTS, FieldDescriptor.TYPE_MESS
 
 def layout(message: type[Message], *names: str) -> packing.Layout:
     """Packs and unpacks those fields of `message`, in that order."""
-    return layout_of_fields(message.DESCRIPTOR.fields_by_name[name] for name in names)
-
-
-def layout_of_fields(fields: Iterable[Any]) -> packing.Layout:
+    fields: list[Any] = [message.DESCRIPTOR.fields_by_name[name] for name in names]
     return packing.Layout([(field.number, _kind(field)) for field in fields])
 
 

@@ -5,7 +5,6 @@ fields as its view class.
 """
 
 from functools import cache
-from operator import attrgetter
 
 from arena_engine import View
 from arena_engine.games import find_game
@@ -20,15 +19,16 @@ class ViewCodec:
         self.turn_field = game_id.replace("-", "_")
         message = type(getattr(Turn(), self.turn_field))
         self._view_type = find_game(game_id).view_type
-        names = self._view_type.field_names()
-        self._layout = layout(message, *names)
-        self._values = attrgetter(*names)
+        self._names = self._view_type.field_names()
+        self._layout = layout(message, *self._names)
 
     def encode(self, view: View) -> bytes:
-        return self._layout.pack([*self._values(view)])
+        return self._layout.pack_attributes(view, self._names)
 
     def decode(self, message: bytes) -> View:
-        return self._view_type(*self._layout.unpack(message))
+        view = self._view_type()
+        self._layout.unpack_attributes(message, view, self._names)
+        return view
 
 
 view_codec = cache(ViewCodec)

@@ -5,6 +5,9 @@ from contextlib import closing
 
 import pytest
 
+from arena_bots.house import house_bot
+from arena_engine.rng import Rng
+from arena_tournaments import replays
 from arena_tournaments.blocks import Block, BlockResult, Deal, Effort, TimeLimits
 from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS, Pace
@@ -117,3 +120,38 @@ def test_blocks_grow_for_quick_bots_even_on_an_overloaded_machine_and_not_for_sl
     assert deals_after(0.5, batches=500, moves=500) == 100
     assert deals_after(6, batches=1000, moves=5000, deals=10) == 20
     assert deals_after(6, batches=500, moves=500) == 1
+
+
+def test_blocks_with_full_batches_are_longer_for_quick_bots_only():
+    assert deals_after(6, batches=1000, moves=50_000, deals=100) == 300
+    assert deals_after(501, batches=1000, moves=50_000, deals=100) == 1
+
+
+@pytest.mark.parametrize("runs_ahead", [False, True])
+def test_a_job_that_runs_ahead_has_its_next_block_in_play_while_one_is_kept(runs_ahead):
+    submitted, when_kept = [], []
+
+    def job(sink):
+        planned = PlannedJob(sink.plan, sink)
+        planned.runs_ahead = runs_ahead
+        sink.keep = lambda block, result: when_kept.append(len(submitted))
+        return planned
+
+    run(plan_of("random", "greedy", deals=4), Unreliable(submitted.append), job)
+    assert when_kept[0] == 1 + runs_ahead
+    assert len(when_kept) == len(submitted)
+
+
+def test_the_referees_random_makes_the_moves_of_its_policy_and_they_are_counted():
+    played = play("random", "random", games=["dealt"], deals=2)
+    (event,), choose, choices = played.plan.events, house_bot("random").policy("dealt"), 0
+    for match in played.matches:
+        state = event.setup.new_game(event.key.deal_seed(match.deal))
+        rngs = [Rng(event.key.house_seed(match.deal, match.rotation), seat) for seat in range(4)]
+        for move in replays.unpack(match.replay)[1]:
+            if len(legal := state.legal_moves()) > 1:
+                assert move == choose(state.view(state.seat()), legal, rngs[state.seat()])
+                choices += 1
+            state.apply(move)
+        assert state.is_over()
+    assert choices == sum(effort.moves for _, result in played.blocks for effort in result.effort.values()) > 0

@@ -100,3 +100,10 @@ def test_deals_have_128_bits_and_share_nothing_with_what_a_bot_receives():
     assert max(seeds).bit_length() == 128
     received = [key.match_id(0, 0), f"{key.turn_seed(0, 0, 0):x}"[-8:], key.deal_id(0)]
     assert not any(value in f"{seed:032x}" for value in received for seed in seeds)
+
+
+def test_every_turn_has_a_seed_of_its_own_that_a_double_holds():
+    key = Key.new("1")
+    seeds = {key.turn_seed(deal, rotation, turn) for deal in range(12) for rotation in range(4) for turn in range(30)}
+    assert len(seeds) == 12 * 4 * 30
+    assert max(seeds).bit_length() == 53

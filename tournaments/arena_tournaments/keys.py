@@ -6,11 +6,14 @@ Each use has its own label in the keyed hash, so no value that a bot receives le
 import secrets
 from dataclasses import dataclass
 from hashlib import blake2b
+from struct import Struct
 from typing import Final, Self
 
 KEY_BYTES: Final = 16
 # Seeds stay exact in languages whose only number is a double.
-_TURN_SEED_MASK: Final = 2**53 - 1
+_SPARE_BITS: Final = 64 - 53
+SEEDS_PER_PAGE: Final = 8
+_PAGE: Final = Struct(f"<{SEEDS_PER_PAGE}Q")
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,7 +52,12 @@ class Key:
         return int.from_bytes(self._hash(f"house {deal} {rotation}", 7))
 
     def turn_seed(self, deal: int, rotation: int, turn: int) -> int:
-        return int.from_bytes(self._hash(f"turn {deal} {rotation} {turn}", 7)) & _TURN_SEED_MASK
+        return self.turn_seeds(deal, rotation, turn // SEEDS_PER_PAGE)[turn % SEEDS_PER_PAGE]
+
+    def turn_seeds(self, deal: int, rotation: int, page: int) -> list[int]:
+        """The seeds of several turns in a row, since a long hash costs no more than a short one."""
+        words = _PAGE.unpack(self._hash(f"turns {deal} {rotation} {page}", _PAGE.size))
+        return [word >> _SPARE_BITS for word in words]
 
     def _hash(self, label: str, size: int) -> bytes:
         return blake2b(label.encode(), key=self.secret, digest_size=size).digest()

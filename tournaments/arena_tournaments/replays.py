@@ -5,9 +5,10 @@ the moves, little-endian.
 """
 
 import struct
+from collections.abc import Sequence
 
 
-def pack(shuffles: list[list[int]], moves: list[int]) -> bytes:
+def pack(shuffles: Sequence[Sequence[int]], moves: list[int]) -> bytes:
     try:
         width, packed_moves = 1, bytes(moves)
     except ValueError:

@@ -60,7 +60,8 @@ class Sitting:
         self._names = [f"Seat {n} ({printable(self._bots[n].name) if n != seat else 'you'})" for n in seats]
         deal = Deal(0, tuple(_PERSON if n == seat else self._bots[n].id for n in seats))
         house = {bot.id: House.of(bot.source, setup) for bot in bots if not bot.is_program}
-        self._match = Match(setup, self._key, deal, 0, self._key.deal_seed(0), house, House.of("greedy", setup))
+        state = setup.new_game(self._key.deal_seed(0))
+        self._match = Match(setup, self._key, deal, 0, state, house, House.of("greedy", setup))
         self._told = self._match.state.clone()
         self._moves_told = 0
 
@@ -71,9 +72,7 @@ class Sitting:
         with programs_at(programs, self._setup.game.id) as ask:
             while self._advance():
                 if match.seat != self._seat:
-                    seed = self._key.turn_seed(0, 0, match.playthrough.turn())
-                    view, legal = match.state.view(match.seat), match.state.legal_moves()
-                    turn = encoder.encode(view, legal, self._key.match_id(0, 0), seed)
+                    turn = match.question(encoder, self._key.match_id(0, 0))
                     if failure := match.reply(ask(match.seat, turn)):
                         problem = f"{self._names[match.seat]} has a fault, {failure.kind}: {failure.message}"
                         _say(f"{problem}. It ranks last, and greedy plays on for it.", "red")

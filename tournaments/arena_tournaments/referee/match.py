@@ -4,16 +4,17 @@ from time import perf_counter
 from typing import NamedTuple
 
 from arena_bots.house import house_bot
-from arena_engine import IllegalMove, Setup
+from arena_engine import IllegalMove, Setup, State
 from arena_engine.playthrough import Playthrough
 from arena_engine.records import ranks_after_faults
 from arena_engine.rng import Rng
 from arena_engine.search import Policy
 from arena_engine.state import NOBODY
+from arena_protocol.turns import TurnEncoder
 from arena_tournaments import replays
 from arena_tournaments.blocks import Deal, Effort, PlayedMatch
 from arena_tournaments.faults import Failure, Fault, FaultKind, Reply
-from arena_tournaments.keys import Key
+from arena_tournaments.keys import SEEDS_PER_PAGE, Key
 
 
 class House(NamedTuple):
@@ -32,17 +33,20 @@ class Match:
     """Plays forced moves and house bots' moves itself, and stops whenever another bot has to be asked."""
 
     def __init__(
-        self, setup: Setup, key: Key, deal: Deal, rotation: int, seed: int, house: dict[int, House], stand_in: House
+        self, setup: Setup, key: Key, deal: Deal, rotation: int, state: State, house: dict[int, House], stand_in: House
     ) -> None:
         self.deal = deal
         self.rotation = rotation
         self.seats = deal.rotated(rotation)
-        self.state = setup.new_game(seed)
-        self.playthrough = Playthrough(self.state)
+        self.state = state
+        self.playthrough = Playthrough(state)
         self.faults: list[Fault] = []
         # The seat that has to be asked; NOBODY once the game is over.
         self.seat = NOBODY
         self._setup = setup
+        self._key = key
+        self._page = -1
+        self._seeds: list[int] = []
         self._house_seed = key.house_seed(deal.number, rotation)
         self._stand_in = stand_in
         self._choosers: dict[int, tuple[Policy, Effort, Rng]] = {}
@@ -66,6 +70,13 @@ class Match:
         self.seat = seat
         return True
 
+    def question(self, encoder: TurnEncoder, match_id: str) -> bytes:
+        """The turn for the seat that has to be asked."""
+        page, place = divmod(self.playthrough.turn(), SEEDS_PER_PAGE)
+        if page != self._page:
+            self._page, self._seeds = page, self._key.turn_seeds(self.deal.number, self.rotation, page)
+        return encoder.encode(self.state.view(self.seat), self.state.legal_moves(), match_id, self._seeds[place])
+
     def reply(self, reply: Reply) -> Failure | None:
         """Plays the asked seat's move, or charges it the failure, which is then returned."""
         if not isinstance(reply, Failure):
@@ -85,7 +96,7 @@ class Match:
         ranks = self.state.ranks()
         if self.faults:
             ranks = ranks_after_faults(ranks, self._setup.sides, [fault.seat for fault in self.faults])
-        replay = replays.pack(self.state.shuffles(), self.playthrough.moves())
+        replay = replays.pack(self.playthrough.shuffles(), self.playthrough.moves())
         return PlayedMatch(self.deal.number, self.rotation, self.seats, self.state.scores(), ranks, self.faults, replay)
 
     def _sit(self, bot: House, seat: int) -> None:

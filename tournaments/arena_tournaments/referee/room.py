@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from time import perf_counter
 from typing import Final
 
+from arena_engine.state import NOBODY
 from arena_protocol.turns import TurnEncoder, encode_result
 from arena_tournaments.blocks import Block, BlockResult, Deal, Effort
 from arena_tournaments.entrants import Kind
@@ -76,7 +77,7 @@ class Room:
         """`players` has one for each entrant, rotation and copy that is not a house bot."""
         desks = {player: _Desk(entrant, player) for (entrant, _, _), player in players.items()}
         desk_at = {place: desks[player] for place, player in players.items()}
-        tables = (self._open(deal, rotation, desk_at) for deal in self._block.deals for rotation in rotations)
+        tables = (table for deal in self._block.deals for table in self._open(deal, rotations, desk_at))
         self._desks = list(desks.values())
         async with asyncio.TaskGroup() as asks:
             await self._advance_all(tables)
@@ -87,19 +88,25 @@ class Room:
         for entrant, bot in self._house.items():
             self._add_effort(entrant, bot.effort)
 
-    def _open(self, deal: Deal, rotation: int, desk_at: Mapping[tuple[int, int, int], _Desk]) -> _Table:
+    def _open(
+        self, deal: Deal, rotations: Sequence[int], desk_at: Mapping[tuple[int, int, int], _Desk]
+    ) -> Iterator[_Table]:
         block = self._block
+        dealt = block.setup.new_game(block.key.deal_seed(deal.number))
         # A dialled-in bot cannot be made to forget, so it is never shown the same cards again.
-        seed = block.key.deal_seed(deal.number) if self._dialled_in.isdisjoint(deal.seats) else secrets.randbits(128)
-        match = Match(block.setup, block.key, deal, rotation, seed, self._house, self._stand_in)
-        if not desk_at:
-            return _Table(match, {}, "")
-        desks = {
-            seat: desk_at[entrant, rotation, copy]
-            for seat, (entrant, copy) in enumerate(deal.copies(rotation))
-            if entrant not in self._house
-        }
-        return _Table(match, desks, block.key.match_id(deal.number, rotation))
+        same_cards = self._dialled_in.isdisjoint(deal.seats)
+        for rotation in rotations:
+            state = dealt.clone() if same_cards else block.setup.new_game(secrets.randbits(128))
+            match = Match(block.setup, block.key, deal, rotation, state, self._house, self._stand_in)
+            if not desk_at:
+                yield _Table(match, {}, "")
+                continue
+            desks = {
+                seat: desk_at[entrant, rotation, copy]
+                for seat, (entrant, copy) in enumerate(deal.copies(rotation))
+                if entrant not in self._house
+            }
+            yield _Table(match, desks, block.key.match_id(deal.number, rotation))
 
     async def _advance_all(self, unopened: Iterator[_Table]) -> None:
         until = perf_counter() + _SLICE_SECONDS
@@ -134,14 +141,11 @@ class Room:
         match = table.match
         if not match.advance(until):
             self._ready.appendleft(table)
-        elif match.state.is_over():
+        elif match.seat == NOBODY:
             self._close(table)
         else:
-            seed = self._block.key.turn_seed(match.deal.number, match.rotation, match.playthrough.turn())
             desk = table.desks[match.seat]
-            desk.turns.append(
-                self._encoder.encode(match.state.view(match.seat), match.state.legal_moves(), table.id, seed)
-            )
+            desk.turns.append(match.question(self._encoder, table.id))
             desk.tables.append(table)
 
     def _close(self, table: _Table) -> None:
