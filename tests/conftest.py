@@ -8,3 +8,11 @@ for name in ("ARENA_DATA", "ARENA_SERVER", "ARENA_TOKEN"):
     os.environ.pop(name, None)
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 pytest.register_assert_rewrite("support")
+
+
+def pytest_collection_modifyitems(config, items):
+    from support import FULL
+
+    left_out = [item for item in items if not FULL and item.get_closest_marker("release")]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]

@@ -6,6 +6,7 @@ import re
 import shutil
 import subprocess
 from functools import cache
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +14,7 @@ from arena_engine.games import GAMES
 from arena_protocol.v1.play_pb2 import Turn
 from arena_tournaments.packages import build_bot, load_bot
 from arena_tournaments.packages.platforms import built_for
-from support import FULL, ROOT, arena, need, refusal
+from support import FULL, ROOT, arena, need, refusal, unavailable
 from support.protocol import TOKEN, refereeing, turns_of
 
 pytestmark = pytest.mark.timeout(900)
@@ -116,15 +117,15 @@ def test_all_six_starters_play_one_sandboxed_tournament_with_no_fault(built, tmp
         assert min(row["matches"] for row in table["rows"]) >= 4
 
 
-@pytest.mark.skipif(not FULL, reason="compiles every library again; set ARENA_FULL=1")
+@pytest.mark.release
 @pytest.mark.parametrize("language", ["go", "rust"])
 def test_go_and_rust_cross_compile(built, language, tmp_path):
     machine = "x86_64" if platform.machine() in ("aarch64", "arm64") else "aarch64"
     if language == "rust":
-        need("rustup")
-        installed = subprocess.check_output(["rustup", "target", "list", "--installed"], text=True)
-        if f"{machine}-unknown-linux-musl" not in installed:
-            pytest.skip(f"needs `rustup target add {machine}-unknown-linux-musl`")
+        need("rustc")
+        targets = Path(subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip(), "lib/rustlib")
+        if not any(targets.glob(f"{machine}-unknown-linux-*")):
+            unavailable(f"needs `rustup target add {machine}-unknown-linux-musl`")
     copy = shutil.copytree(built(language).root, tmp_path / language)
     build_bot(load_bot(copy), f"linux-{machine}")
     assert built_for(copy / "bin/bot") == f"linux-{machine}"

@@ -9,11 +9,11 @@ import shutil
 import pytest
 
 from arena_engine.games import GAMES
-from support import FULL, ROOT, need
+from support import ROOT, need
 from support.browser import fetch
 from support.installs import Environment, build, find_python, run, snapshot
 
-pytestmark = [pytest.mark.skipif(not FULL, reason="runs in `make release-check`"), pytest.mark.timeout(1800)]
+pytestmark = [pytest.mark.release, pytest.mark.timeout(1800)]
 
 
 @pytest.fixture(scope="module")

@@ -13,8 +13,14 @@ macos-aarch64 | darwin-arm64) triple=aarch64-apple-darwin ;;
 esac
 case $host in "${triple%-musl}"*) triple=$host ;; esac
 
-if [ ! -d "$(rustc --print target-libdir --target "$triple")" ]; then
-    echo "error: Rust's library for $triple is missing. Run: rustup target add $triple" >&2 && exit 1
+has_library() { [ -d "$(rustc --print target-libdir --target "$1")" ]; }
+if ! has_library "$triple"; then
+    # A Rust that did not come from rustup may have only the GNU library, which needs a C cross-compiler to link.
+    gnu=${triple%-musl}-gnu linker=${triple%%-*}-linux-gnu-gcc
+    if [ "$triple" = "${triple%-musl}" ] || ! command -v "$linker" >/dev/null || ! has_library "$gnu"; then
+        echo "error: Rust's library for $triple is missing. Run: rustup target add $triple" >&2 && exit 1
+    fi
+    triple=$gnu RUSTFLAGS="${RUSTFLAGS:-} -C linker=$linker"
 fi
 # On Linux the program is static, so it needs nothing from the machine it runs on.
 case $triple in
