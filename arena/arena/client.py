@@ -53,6 +53,8 @@ class Endpoint:
         details = "".join(char if char.isprintable() else " " for char in details or code.name)
         if code is not grpc.StatusCode.UNAVAILABLE:
             return ArenaError(details)
+        if "http1.x server" in details:
+            return ArenaError(f"{self.address} serves web pages. Give the address that `arena serve` calls Server.")
         if self.credentials:
             hint = f"Set {CA_VARIABLE} to a self-signed certificate, or write grpc://{self.address} for no TLS"
         else:

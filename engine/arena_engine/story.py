@@ -26,7 +26,9 @@ class Story:
         self.tell(seat, deed if self.viewer is None or self.viewer == seat else as_others_see_it)
 
     def list_by_seat(self, heading: str, numbers: Iterable[int]) -> None:
-        self.say(f"{heading}: " + ", ".join([f"{self.names[seat]} {number}" for seat, number in enumerate(numbers)]))
+        self.say(
+            f"{heading}: " + ", ".join([f"{number} for {self.names[seat]}" for seat, number in enumerate(numbers)])
+        )
 
 
 def counted(count: int, noun: str) -> str:

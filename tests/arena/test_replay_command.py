@@ -50,7 +50,7 @@ def test_a_game_is_shown_move_by_move_with_its_faults(file):
     assert lines[4] == f"      Seat 0 holds {' '.join(sorted(RECORD['shuffles'][0][:9]))}."
     assert lines[6] == f"   0  Seat 0 lays {RECORD['moves'][0].split()[1]}."
     assert lines[8] == r'      Seat 1 has a fault of kind "crash": "It said \x1b[2Jgoodbye."'
-    assert lines[-2] == "Ranks: Seat 0 1, Seat 1 2."
+    assert lines[-2] == "Ranks: 1 for Seat 0, 2 for Seat 1."
 
 
 def test_a_bad_record_is_one_line_that_names_the_record_and_the_place(file):

@@ -85,6 +85,11 @@ def test_a_rejection_says_why_and_the_old_version_plays_on(server, tmp_path):
     server.wait_for_deals("cy/cat v1", 1)
 
 
+def test_a_mix_up_of_ports_or_folders_is_pointed_out(server, tmp_path):
+    assert "serves web pages" in refusal("info", "--server", server.pages.removeprefix("http://"))
+    assert str(tmp_path / "arena-data") in arena("token", "add", "lost", cwd=tmp_path).stderr
+
+
 def test_a_version_is_its_content_and_a_new_one_takes_the_old_ones_row(server):
     assert [server.submit("di", "elk", FIRST_MOVE + f"# {n}").version.version for n in (1, 1)] == [1, 1]
     server.wait_for_deals("di/elk v1", 1)

@@ -41,6 +41,8 @@ def test_a_bot_that_cannot_start_is_quoted(tmp_path):
     played = against_house(script(tmp_path, "broken", "import no_such_module"), deals=1)
     assert played.kinds == {"no_start"}
     assert "no_such_module" in played.faults[0].message
+    (noted,) = (line for line in played.output.splitlines() if line.startswith("[arena]"))
+    assert " and 3 more: exited with status 1" in noted
 
 
 def test_a_bot_that_dies_between_opening_its_stream_and_its_hello_is_quoted(tmp_path):

@@ -9,7 +9,7 @@ from arena_tournaments.blocks import Block, BlockResult, Deal, Effort, PlayedMat
 from arena_tournaments.dispatch.job import Offer
 from arena_tournaments.dispatch.planned import PlannedJob
 from arena_tournaments.entrants import Entrant, house_entrant
-from arena_tournaments.faults import Fault, last_words
+from arena_tournaments.faults import Fault, FaultKind, last_words
 from arena_tournaments.keys import Key
 from arena_tournaments.plan import Event, plan_one_against_copies
 from arena_tournaments.sandbox import Sandbox
@@ -81,7 +81,10 @@ class Trial:
         """Why the bot fails, or nothing."""
         for report in self.reports.values():
             if fault := report.fault:
-                return f"{fault.kind} in {report.setup.game.id}, at move {fault.turn + 1}: {fault.message}"
+                where = (
+                    "" if fault.kind == FaultKind.NO_START else f" in {report.setup.game.id}, at move {fault.turn + 1}"
+                )
+                return f"{fault.kind}{where}: {fault.message}"
         if self._trouble:
             return f"the arena failed to play the trial, through no fault of the bot's: {self._trouble}"
         if not self.reports:

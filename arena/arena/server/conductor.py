@@ -140,7 +140,7 @@ class Conductor:
                     "%s v%d %s.",
                     version.bot,
                     version.number,
-                    f"is rejected: {reason}" if reason else "passed its trial",
+                    f"is rejected: {reason.removesuffix('.')}" if reason else "passed its trial",
                 )
                 del self._trials[owner]
                 self.wake()

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import shlex
 import signal
 import socket
 import ssl
@@ -70,7 +71,8 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
             await _report_health(checks, conductor)
             await server.start()
             if not any(account.organiser and not account.revoked for account in accounts.listed(db)):
-                log.info("To start tournaments, make yourself a token: arena token add NAME --organiser")
+                command = f"arena token add NAME --organiser --data {shlex.quote(str(db.folder))}"
+                log.info("To start tournaments, make yourself a token: %s", command)
             announce(address, web)
             while not stop.is_set():
                 with suppress(TimeoutError):

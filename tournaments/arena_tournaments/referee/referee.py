@@ -15,7 +15,7 @@ from arena_tournaments.referee.players import Player, Relay, RelayedPlayer
 from arena_tournaments.referee.pool import Locate, Place, Pool
 from arena_tournaments.referee.room import Room
 
-# Faults noted in one bot's log for one block.
+# Different faults noted in one bot's log for one block.
 _MAX_NOTES: Final = 5
 
 
@@ -101,11 +101,16 @@ def _places(block: Block, rotations: Sequence[int]) -> list[Place]:
 
 def _notes(failures: list[tuple[str, Failure]], output: str) -> str:
     """Log lines for a bot's faults, with each traceback that the bot did not print itself."""
-    lines = []
-    for match, failure in failures[:_MAX_NOTES]:
-        lines.append(f"[arena] {failure.kind} in match {match}: {failure.message}\n")
+    alike: dict[Failure, list[str]] = defaultdict(list)
+    for match, failure in failures:
+        alike[failure].append(match)
+    lines, unnoted = [], len(failures)
+    for failure, matches in list(alike.items())[:_MAX_NOTES]:
+        others = f" and {len(matches) - 1} more" if len(matches) > 1 else ""
+        lines.append(f"[arena] {failure.kind} in match {matches[0]}{others}: {failure.message}\n")
         if failure.detail.strip() not in output:
             lines.append(failure.detail.rstrip() + "\n")
-    if len(failures) > _MAX_NOTES:
-        lines.append(f"[arena] {len(failures) - _MAX_NOTES} more faults.\n")
+        unnoted -= len(matches)
+    if unnoted:
+        lines.append(f"[arena] {unnoted} more faults.\n")
     return "".join(lines)

@@ -38,6 +38,7 @@ def add_token(
     from arena_tournaments.store.database import Database
 
     print(accounts.add(Database(data, create=True), name, organiser))
+    note(f"It works on the server whose data folder is {data.resolve()}.")
 
 
 def list_tokens(json: Json = False, data: Data = DEFAULT_DATA) -> None:

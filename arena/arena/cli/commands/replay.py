@@ -57,7 +57,7 @@ def _lines(number: int, game: "Replay") -> Iterator[str]:
     if game.ranks is None:
         yield "The game is unfinished.\n"
     else:
-        yield f"Ranks: {', '.join(f'Seat {seat} {rank}' for seat, rank in enumerate(game.ranks))}.\n"
+        yield f"Ranks: {', '.join(f'{rank} for Seat {seat}' for seat, rank in enumerate(game.ranks))}.\n"
 
 
 def register(app: typer.Typer) -> None:
