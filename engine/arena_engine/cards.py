@@ -64,6 +64,15 @@ def without(cards: vec[i64], card: i64) -> vec[i64]:
     return cards if position < 0 else cut_out(cards, position, 1)
 
 
+def exchanged(cards: vec[i64], old: i64, new: i64) -> vec[i64]:
+    """Sorted `cards`, which all differ, with `new` in its place and `old` gone."""
+    result = vec[i64]([new] * len(cards))
+    for i in range(len(cards)):
+        if cards[i] != old:
+            result[i - i64(cards[i] > old) + i64(cards[i] > new)] = cards[i]
+    return result
+
+
 def in_order(cards: vec[i64]) -> vec[i64]:
     """A hand, sorted. Counting the cards that go before each has no branch to mispredict."""
     result = zeros(len(cards))

@@ -2,7 +2,7 @@
 
 from typing import Any, Final, final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from arena_engine.cards import (
@@ -186,13 +186,13 @@ class Dealt(State):
     def find_moves(self) -> vec[i64]:
         hand = self.hands[self.to_move]
         if self.inserting:
-            return at_any_position(vec[i64](capacity=POSITIONS), INSERT_ACTION, len(hand))
+            return at_any_position(INSERT_ACTION, len(hand))
         moves = plays(hand, self.to_beat)
         if self.to_move != self.leader:
             previous: i64 = NO_CARD
             for card in self.reserves[self.to_move]:
                 if card != previous:
-                    moves = at_any_position(moves, INSERT_ACTION + card, len(hand))
+                    moves = extend(moves, at_any_position(INSERT_ACTION + card, len(hand)))
                 previous = card
         return moves
 
@@ -238,8 +238,9 @@ class Dealt(State):
     def play_cards(self, seat: i64, deed: i64, position: i64) -> None:
         kind = deed // BY_KIND
         count = CARDS_PLAYED[kind]
-        # Their order in the hand is the seat's secret.
-        cards = in_order(self.hands[seat][position : position + count])
+        cards = self.hands[seat][position : position + count]
+        if count > 1:
+            cards = in_order(cards)  # Their order in the hand is the seat's secret.
         self.hands[seat] = cut_out(self.hands[seat], position, count)
         for card in cards:
             self.played = append(self.played, card)

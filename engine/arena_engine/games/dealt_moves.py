@@ -9,6 +9,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from arena_engine.cards import from_lists
 from arena_engine.notation import MoveParts, Notation
 
 VALUES: Final = 12
@@ -43,6 +44,7 @@ INSERT_ACTION: Final = 62  # Taking a reserve card is this plus the card.
 
 # A hand of 10 can gain 2 reserve cards and 6 drawn ones, and has to play a card to draw.
 POSITIONS: Final = 17
+MOVE_COUNT: Final = (INSERT_ACTION + CARD_CODES) * POSITIONS
 
 ANY_VALUE: Final = (1 << VALUES) - 1
 # For each card, the values it can stand for, a bit each.
@@ -50,6 +52,10 @@ STANDS_FOR: Final = vec[i64]([0] + [1 << bit for bit in range(VALUES)] + [ANY_VA
 # No two of the 60 bits leave the same remainder when divided by 67, which makes this a quick way to number them.
 _BITS: Final = {(1 << action) % 67: action for action in range(STOP_ACTION)}
 ACTION_OF_BIT: Final = vec[i64]([_BITS.get(remainder, 0) for remainder in range(67)])
+# For each move that adds a card, it and the same action at every earlier position.
+_UP_TO: Final = from_lists(
+    [list(range(move - move % POSITIONS, move + 1)) for move in range(INSERT_ACTION * POSITIONS, MOVE_COUNT)]
+)
 
 
 def _tops_of_runs(a: i64, b: i64) -> i64:
@@ -83,11 +89,9 @@ def plays(hand: vec[i64], to_beat: i64) -> vec[i64]:
     return moves
 
 
-def at_any_position(moves: vec[i64], action: i64, hand_size: i64) -> vec[i64]:
-    """`moves`, extended by `action` before, between and after the cards of a hand."""
-    for position in range(hand_size + 1):
-        moves = append(moves, action * POSITIONS + position)
-    return moves
+def at_any_position(action: i64, hand_size: i64) -> vec[i64]:
+    """An action that adds a card, made before, between or after the cards of a hand."""
+    return _UP_TO[(action - INSERT_ACTION) * POSITIONS + hand_size]
 
 
 def deed_name(deed: int) -> str:
@@ -106,7 +110,7 @@ def move_parts(move: int) -> MoveParts:
 NOTATION: Final = Notation(
     card_names={**{card: str(card) for card in range(1, JOKER)}, JOKER: "X", STOP_CARD: "stop", DRAW_CARD: "draw"},
     card_fields=("hand", "reserves", "known", "drawn", "played", "unseen"),
-    move_count=len(DEEDS) * POSITIONS,
+    move_count=MOVE_COUNT,
     move_parts=move_parts,
     deed_name=deed_name,
 )

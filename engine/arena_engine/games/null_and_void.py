@@ -74,6 +74,13 @@ def cards_to_place(players: i64) -> i64:
     return 2 if players == 6 else 3
 
 
+def has_twins(hand: vec[i64]) -> bool:
+    twins: i64 = 0
+    for i in range(1, len(hand)):
+        twins += i64(hand[i] == hand[i - 1])
+    return twins > 0
+
+
 @final
 class NullAndVoidView(View):
     teams: bool  # The option: even seats play against odd seats, and `scores` are the teams' totals.
@@ -126,6 +133,8 @@ class NullAndVoid(State):
     def find_moves(self) -> vec[i64]:
         action: i64 = PLACE if self.placing else 0
         hand = self.hands[self.to_move]
+        if not self.placing and not has_twins(hand):
+            return hand
         moves = zeros(len(hand))
         count: i64 = 0
         previous: i64 = -1

@@ -10,13 +10,13 @@ from arena_engine.cards import (
     as_list,
     as_lists,
     empty_hands,
+    exchanged,
     from_list,
     sizes,
     sorted_hands,
     spread,
     tally,
     with_last,
-    with_sorted,
     without,
     zeros,
 )
@@ -64,6 +64,11 @@ TOAD_COST: Final = 5
 DECK: Final = vec[i64]([card for card in range(12, 99) if card % 10])
 COPIES: Final = tally(DECK, 100)
 MIRROR: Final = vec[i64]([card % 10 * 10 + card // 10 for card in range(100)])
+# A bit that each card shares with its mirror image and no other, so that a row's cards fit in one integer.
+_PAIRS: Final = sorted({min(card, int(MIRROR[card])) for card in list(DECK)})
+PAIR_BIT: Final = vec[i64](
+    [1 << _PAIRS.index(min(card, int(MIRROR[card]))) if COPIES[card] else 0 for card in range(100)]
+)
 
 
 def cost(cards: vec[i64]) -> i64:
@@ -125,9 +130,12 @@ class TakeThat(State):
         for card in hand:
             moves[count] = card
             count += i64(card >= last - REACH) & i64(card <= last + REACH)
+        pairs: i64 = 0
+        for card in row:
+            pairs |= PAIR_BIT[card]
         for card in hand:
             moves[count] = TWIST + card
-            count += i64(MIRROR[card] in row)
+            count += i64(pairs & PAIR_BIT[card] != 0)
         moves[count] = TAKE
         return moves[: count + 1]
 
@@ -164,8 +172,8 @@ class TakeThat(State):
         return self.pile[self.drawn - 1]
 
     def replace_card(self, seat: i64, card: i64) -> None:
-        hand = without(self.hands[seat], card)
-        self.hands[seat] = with_sorted(hand, self.draw()) if self.pile_size() > 0 else hand
+        hand = self.hands[seat]
+        self.hands[seat] = exchanged(hand, card, self.draw()) if self.pile_size() > 0 else without(hand, card)
 
     def lay(self, seat: i64, card: i64) -> None:
         self.row = with_last(self.row, card)

@@ -74,6 +74,9 @@ ACCEPT: Final = 5
 REFUSE: Final = 6
 DREW: Final = 7
 BY_MOVE: Final = 100
+# The legal moves are made once: the two answers, and for each set of seats, a bit each, those seats.
+ANSWERS: Final = vec[i64]([ACCEPT, REFUSE])
+SEATS_IN: Final = from_lists([[seat for seat in range(ACCEPT) if bits >> seat & 1] for bits in range(1 << ACCEPT)])
 
 # A card's code is its kind plus its value.
 ONE_PLUS: Final = 10
@@ -170,12 +173,11 @@ class Thirteen(State):
 
     def find_moves(self) -> vec[i64]:
         if self.offered:
-            return vec[i64]([ACCEPT, REFUSE])
-        moves = vec[i64](capacity=self.players)
+            return ANSWERS
+        waiting: i64 = 0
         for seat in range(self.players):
-            if not self.served[seat]:
-                moves = append(moves, seat)
-        return moves
+            waiting |= (1 - self.served[seat]) << seat
+        return SEATS_IN[waiting]
 
     def play(self, move: i64) -> None:
         seat, card = self.to_move, self.card
