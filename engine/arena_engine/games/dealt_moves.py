@@ -38,8 +38,7 @@ DEEDS: Final = vec[i64](
     + [STOP * BY_KIND, DRAW * BY_KIND, INSERT * BY_KIND]
     + [TAKE * BY_KIND + card for card in range(1, CARD_CODES)]
 )
-STOP_ACTION: Final = 60
-DRAW_ACTION: Final = 61
+STOP_ACTION: Final = 60  # `draw` is the next.
 INSERT_ACTION: Final = 62  # Taking a reserve card is this plus the card.
 
 # A hand of 10 can gain 2 reserve cards and 6 drawn ones, and has to play a card to draw.
