@@ -90,6 +90,7 @@ def test_two_bots_in_teams_play_against_each_other():
 
 def test_only_a_seed_makes_two_keys_agree():
     assert Key.new("7") == Key.new("7") != Key.new("8")
+    assert Key.new("caf\u00e9") == Key.new("cafe\u0301")
     assert Key.new() != Key.new()
     assert Key.new().secret.hex() not in repr(Key.new())
 

@@ -4,6 +4,7 @@ Each use has its own label in the keyed hash, so no value that a bot receives le
 """
 
 import secrets
+import unicodedata
 from dataclasses import dataclass
 from hashlib import blake2b
 from struct import Struct
@@ -25,7 +26,8 @@ class Key:
         """A fresh key, or the one that `seed` fixes."""
         if seed is None:
             return cls(secrets.token_bytes(KEY_BYTES))
-        return cls(blake2b(seed.encode(errors="surrogateescape"), digest_size=KEY_BYTES).digest())
+        text = unicodedata.normalize("NFC", seed).encode(errors="surrogateescape")
+        return cls(blake2b(text, digest_size=KEY_BYTES).digest())
 
     def for_game(self, game: str) -> Self:
         """The key of one game's matches, which do not depend on what other games are played."""
