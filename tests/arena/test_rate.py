@@ -93,3 +93,7 @@ def test_names_and_faults_are_shown_as_text_and_nothing_else(shown):
     assert "[red]a" in text
     assert "[/]" in text
     assert text.replace("\n", "").isprintable()
+
+
+def test_csv_keeps_every_name_whatever_the_locale(results):
+    assert "Zoë" in arena("rate", results, "--csv", env={"PYTHONIOENCODING": "ascii"}).stdout

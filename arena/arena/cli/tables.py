@@ -1,12 +1,12 @@
 """Rating tables in the terminal."""
 
-import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Final
 
+import typer
 from rich.cells import cell_len
 from rich.text import Text
 
@@ -40,7 +40,8 @@ def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False)
     if json and csv:
         raise ArenaError("Give --json or --csv, not both.")
     if json or csv:
-        _write(tables_json(tables) + "\n" if json else tables_csv(tables))
+        # As UTF-8 in any locale, so that no name is lost on its way to a file.
+        typer.echo((tables_json(tables) + "\n" if json else tables_csv(tables)).encode(errors="replace"), nl=False)
         return
     sections = [section for table in tables for section in (_ratings(table), _head_to_head(table))]
     sections += [_overall(tables), _faults(tables)]
@@ -49,10 +50,6 @@ def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False)
     text.plain = _encodable(text.plain)
     # Lines are never wrapped or cut, so a long name stays whole in a pipe.
     out.print(text, soft_wrap=True)
-
-
-def _write(text: str) -> None:
-    sys.stdout.write(_encodable(text))
 
 
 def _encodable(text: str) -> str:
