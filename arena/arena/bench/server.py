@@ -9,7 +9,7 @@ import threading
 import time
 import zipfile
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
@@ -119,6 +119,15 @@ def _marathon(address: str, token: str, server: psutil.Process, deals: int) -> I
         request = pb.StartTournamentRequest(name="marathon", bots=["greedy", "random"], deals=deals)
         planned = client.stub.StartTournament(request, metadata=client.metadata).tournament.matches_planned
         samples = [(report.matches_played, server.memory_info().rss) for report in client.watch("marathon")]
-    early = next(memory for played, memory in samples if played >= planned / 10)
-    yield Bound(f"The server's memory after {planned // 10:,} matches", early / MIB, "MiB")
-    yield Bound(f"The server's memory after {planned:,} matches, against that", samples[-1][1] / early, "times", 1.15)
+        peak = max(memory for _, memory in samples)
+        with ThreadPoolExecutor(1) as pool:
+            last_fit = pool.submit(client.tables, "marathon")
+            while wait([last_fit], 0.005).not_done:
+                peak = max(peak, server.memory_info().rss)
+            last_fit.result()
+    # A rating fit borrows memory for a moment, so the level is the least of three readings in a row.
+    early = min([memory for played, memory in samples if played >= planned / 10][:3])
+    late = min(memory for _, memory in samples[-3:])
+    yield Bound(f"The server's memory between fits, after {planned // 10:,} matches", early / MIB, "MiB")
+    yield Bound(f"The server's memory between fits, after {planned:,} matches", late / early, "times that", 1.15)
+    yield Bound("The server's peak memory, during a fit", peak / MIB, "MiB")
