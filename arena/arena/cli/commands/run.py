@@ -103,7 +103,7 @@ def resume(
 
 
 def demo(
-    deals: Annotated[int, typer.Option(metavar="K", help="Deals of each game.")] = 12,
+    deals: Annotated[int, typer.Option(metavar="K", help="Deals of each game.")] = 10,
     seed: Seed = None,
     workers: Workers = None,
     json: Json = False,
