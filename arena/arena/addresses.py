@@ -4,8 +4,7 @@ import ipaddress
 import re
 from typing import NamedTuple, Self
 
-from arena_engine.errors import ArenaError
-from arena_tournaments.inputs import quoted
+from arena_engine.errors import ArenaError, quoted
 
 
 class Address(NamedTuple):

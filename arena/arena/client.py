@@ -10,11 +10,10 @@ from typing import Final, Self
 import grpc
 
 from arena.addresses import Address
-from arena_engine.errors import ArenaError
+from arena_engine.errors import ArenaError, quoted
 from arena_protocol.channels import bearer, open_channel
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
-from arena_tournaments.inputs import quoted
 from arena_tournaments.ratings.table import Table
 
 CA_VARIABLE: Final = "ARENA_CA"

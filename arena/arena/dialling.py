@@ -17,8 +17,8 @@ from arena_engine.errors import ArenaError
 from arena_protocol.channels import CLIENT_OPTIONS, KEEPALIVE_OPTIONS, SERVER_OPTIONS
 from arena_protocol.v1 import arena_pb2, play_pb2
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
-from arena_tournaments.faults import Failure
-from arena_tournaments.packages import BotPackage
+from arena_tournaments.bot_files import BotPackage
+from arena_tournaments.model.faults import Failure
 from arena_tournaments.referee.process import kept, plain_environment
 from arena_tournaments.referee.sockets import PrivateSocket
 from arena_tournaments.referee.stream import PlayContext, bearer_token, play_handler, read_hello

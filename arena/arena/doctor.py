@@ -10,9 +10,9 @@ from typing import Final
 
 import arena_engine
 from arena_engine.errors import ArenaError
-from arena_tournaments.cluster.session import local_ray
-from arena_tournaments.packages import this_platform
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.bot_files import this_platform
+from arena_tournaments.sandbox.sandbox import Sandbox
+from arena_tournaments.workers.cluster.session import local_ray
 
 # For each starter: the commands that show its tools' versions, and what to install.
 TOOLCHAINS: Final = {

@@ -32,3 +32,7 @@ def suggest(value: str, choices: Iterable[str]) -> str:
     guess = f'Did you mean "{by_lower[near[0]]}"? ' if near else ""
     more = f" and {len(names) - 30} more" if len(names) > 30 else ""
     return f"{guess}The choices are {', '.join(names[:30])}{more}."
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

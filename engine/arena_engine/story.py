@@ -29,7 +29,3 @@ class Story:
         self.say(
             f"{heading}: " + ", ".join([f"{number} for {self.names[seat]}" for seat, number in enumerate(numbers)])
         )
-
-
-def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"

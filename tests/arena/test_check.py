@@ -7,8 +7,8 @@ from arena.workbench.conditions import server_conditions
 from arena_engine.errors import ArenaError
 from arena_engine.games import GAMES
 from arena_protocol.v1.arena_pb2 import GameSetup, GetServerInfoResponse
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.inputs.tournament import gather_settings
+from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.readers.tournament_file import gather_settings
 from support import ARENA, arena, need, refusal
 from support.server import Server
 from support.workbench import write_bot

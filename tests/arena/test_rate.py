@@ -5,7 +5,7 @@ import pytest
 
 from arena.cli.tables import print_tables
 from arena.cli.terminal import out
-from arena_tournaments.ratings.results import BotDetails
+from arena_tournaments.model.results import BotDetails
 from support import arena, refusal
 from support.ratings import rate, results_of
 

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 from arena_engine import ArenaError
 from arena_engine.games import GAMES
 from arena_engine.records import replay
-from arena_tournaments.inputs.records import MAX_LINE, MAX_SPREAD_FILE, read_replays
+from arena_tournaments.readers.records import MAX_LINE, MAX_SPREAD_FILE, read_replays
 from support import arena, refusal
 from support.cards import random_record, reference_games
 

@@ -12,8 +12,8 @@ import pytest
 
 from arena_engine.games import GAMES
 from arena_protocol.v1.play_pb2 import Turn
-from arena_tournaments.packages import build_bot, load_bot
-from arena_tournaments.packages.platforms import built_for
+from arena_tournaments.bot_files import build_bot, load_bot
+from arena_tournaments.bot_files.platforms import built_for
 from support import FULL, ROOT, arena, need, refusal, unavailable
 from support.protocol import TOKEN, refereeing, turns_of
 

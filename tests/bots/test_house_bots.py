@@ -12,7 +12,7 @@ from arena_engine.games import GAMES
 from arena_engine.rng import Rng
 from arena_engine.search import Search
 from arena_engine.tactics import tactics_for
-from arena_tournaments.ratings.results import Results
+from arena_tournaments.model.results import Results
 from support import FULL, duel
 from support.protocol import positions, turns_of
 from support.ratings import by_bot, rate

@@ -16,11 +16,12 @@ from pathlib import Path
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 
-from arena_tournaments import roster, running
-from arena_tournaments.dispatch.workers import open_workers
-from arena_tournaments.inputs.tournament import TournamentSettings
+from arena_tournaments.bot_files import local_bots
+from arena_tournaments.dispatch import running
+from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import FILE_NAME, Database
+from arena_tournaments.workers.workers import open_workers
 from support import ROOT, arena, surface
 from support.kept import KEPT, LADDER_FLAGS, RELEASES, TOURNAMENTS, Release, answer_facts, json_lines
 from support.server import Server
@@ -37,7 +38,7 @@ def interrupt_a_tournament(data):
 
     db = Database(data)
     settings = TournamentSettings(bots=["greedy", "random", "search:sims=4"], players=3, deals=2, seed="kept")
-    plan = running.plan_locally(settings, [roster.find_bot(spec) for spec in settings.bots])
+    plan = running.plan_locally(settings, [local_bots.find_bot(spec) for spec in settings.bots])
     half = running.start(db, plan, "half", "half")
     with suppress(KeyboardInterrupt), open_workers(0, None) as workers:
         running.play(db, half, running.remaining_job(db, half, None), workers, stop)

@@ -68,4 +68,4 @@ def test_code_that_needs_linux_is_in_one_place():
 
     sources = (path for layer in LAYERS for path in (ROOT / layer).glob("arena*/**/*.py"))
     found = [path for path in sources if any(map(needs_linux, ast.walk(ast.parse(path.read_text()))))]
-    assert {path.parent for path in found} == {ROOT / "tournaments/arena_tournaments/linux"}, found
+    assert {path.parent for path in found} == {ROOT / "tournaments/arena_tournaments/sandbox"}, found

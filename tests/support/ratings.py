@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from arena_tournaments.model.results import Results
 from arena_tournaments.ratings.build import build_table
 from arena_tournaments.ratings.fit import ELO_PER_UNIT
-from arena_tournaments.ratings.results import Results
 
 
 def results_of(*matches, deals=None, sides=None, **columns):

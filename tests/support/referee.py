@@ -5,11 +5,12 @@ from contextlib import closing
 
 import psutil
 
-from arena_tournaments import roster, running
+from arena_tournaments.bot_files import local_bots
+from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.dispatch.planned import PlannedJob
-from arena_tournaments.dispatch.workers import InProcess
-from arena_tournaments.inputs.tournament import gather_settings
+from arena_tournaments.readers.tournament_file import gather_settings
+from arena_tournaments.workers.workers import InProcess
 
 KIT = """\
 import os, sys, time
@@ -99,7 +100,7 @@ class Collected:
 
 def plan_of(*bots, **flags):
     settings = gather_settings(None, {"games": ["tightrope"], "deals": 2, "seed": "1", "bots": list(bots), **flags})
-    return running.plan_locally(settings, [roster.find_bot(spec) for spec in bots])
+    return running.plan_locally(settings, [local_bots.find_bot(spec) for spec in bots])
 
 
 def play(*bots, memory=None, **flags):

@@ -6,12 +6,14 @@ from dataclasses import replace
 from arena_engine import playout
 from arena_engine.games import GAMES
 from arena_engine.records import ranks_after_faults
-from arena_tournaments import replays
-from arena_tournaments.blocks import Block, BlockResult, Deal, Effort, PlayedMatch, TimeLimits
-from arena_tournaments.entrants import Entrant, Kind, house_entrant
-from arena_tournaments.faults import Fault
-from arena_tournaments.keys import Key
-from arena_tournaments.plan import Event, Plan
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
+from arena_tournaments.model.faults import Fault
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch, pack_replay
+from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.referee.block import Block
 from arena_tournaments.store import ladder, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import Recorder
@@ -39,7 +41,7 @@ def play_deals(db, tournament, event, line_ups, faults=None):
             moves = playout(state, deal.number * 10 + rotation)
             charged = [Fault(seat, 2, "error", faults[id]) for seat, id in enumerate(seats) if id in (faults or {})]
             ranks = ranks_after_faults(state.ranks(), setup.sides, [fault.seat for fault in charged])
-            packed = replays.pack(state.shuffles(), moves)
+            packed = pack_replay(state.shuffles(), moves)
             result.matches.append(PlayedMatch(deal.number, rotation, seats, state.scores(), ranks, charged, packed))
         result.effort.update({id: Effort(0.5, 100) for id in deal.seats})
         result.output.update(dict.fromkeys(deal.seats, LOG))

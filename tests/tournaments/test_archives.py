@@ -17,8 +17,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.packages import cache, load_bot, materialise, pack, unpack
-from arena_tournaments.packages.limits import MIB
+from arena_tournaments.bot_files import cache, load_bot, materialise, pack, unpack
+from arena_tournaments.bot_files.limits import MIB
 from support import FULL
 from support.shipping import FOX, tarred, write_files, zipped
 
@@ -176,7 +176,7 @@ def test_a_zip_of_too_many_entries_is_refused_unread(tmp_path):
 
 @pytest.mark.parametrize("stage", ["entries", "archive"])
 def test_an_archive_that_is_slow_to_look_through_is_given_up(tmp_path, monkeypatch, stage):
-    monkeypatch.setattr(f"arena_tournaments.packages.{stage}.MAX_LISTING_SECONDS", -1)
+    monkeypatch.setattr(f"arena_tournaments.bot_files.{stage}.MAX_LISTING_SECONDS", -1)
     assert "over -1 s" in refusal(tarred(FOX), tmp_path)
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from arena_tournaments.linux.procfs import Usage
 from arena_tournaments.referee.clock import Clock
+from arena_tournaments.sandbox.procfs import Usage
 
 
 class Bot:

@@ -1,13 +1,14 @@
 import pytest
 
 from arena_engine.games import GAMES
-from arena_tournaments.blocks import BlockResult, PlayedMatch, TimeLimits
-from arena_tournaments.comparison import Comparison
+from arena_tournaments.dispatch.comparison import Comparison
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.workers import open_workers
-from arena_tournaments.entrants import house_entrant
-from arena_tournaments.keys import Key
+from arena_tournaments.model.entrants import house_entrant
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.matches import BlockResult, PlayedMatch
+from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.ratings.sequential import SequentialTest
+from arena_tournaments.workers.workers import open_workers
 from support import FULL
 
 

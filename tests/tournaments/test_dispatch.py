@@ -7,16 +7,18 @@ import pytest
 
 from arena_bots.house import house_bot
 from arena_engine.rng import Rng
-from arena_tournaments import replays
-from arena_tournaments.blocks import Block, BlockResult, Deal, Effort, TimeLimits
 from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS, Pace
 from arena_tournaments.dispatch.planned import PlannedJob
 from arena_tournaments.dispatch.suspensions import Suspensions
-from arena_tournaments.dispatch.workers import InProcess
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.keys import Key
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.matches import BlockResult, Effort, unpack_replay
+from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match import Match
+from arena_tournaments.workers.workers import InProcess
 from support.referee import Collected, kit_bot, plan_of, play
 
 
@@ -148,7 +150,7 @@ def test_the_referees_random_makes_the_moves_of_its_policy_and_they_are_counted(
     for match in played.matches:
         state = event.setup.new_game(event.key.deal_seed(match.deal))
         rngs = [Rng(event.key.house_seed(match.deal, match.rotation), seat) for seat in range(4)]
-        for move in replays.unpack(match.replay)[1]:
+        for move in unpack_replay(match.replay)[1]:
             if len(legal := state.legal_moves()) > 1:
                 assert move == choose(state.view(state.seat()), legal, rngs[state.seat()])
                 choices += 1

@@ -3,7 +3,7 @@
 import pytest
 
 from arena_engine.records import replay, to_record
-from arena_tournaments import replays
+from arena_tournaments.model.matches import unpack_replay
 from arena_tournaments.referee.output import KEPT_BYTES
 from support import FULL
 from support.referee import kit_bot, play, raw_bot, script
@@ -24,7 +24,7 @@ def against_house(bot, **flags):
             (fault,) = match.faults
             assert match.seats[fault.seat] == BOT
             assert match.ranks[fault.seat] == 4
-            as_played = replay(to_record(setups[block.event], *replays.unpack(match.replay)))
+            as_played = replay(to_record(setups[block.event], *unpack_replay(match.replay)))
             assert as_played.turns[fault.turn].seat == fault.seat
             others = [as_played.ranks[seat] for seat in range(4) if seat != fault.seat]
             assert [rank for rank in match.ranks if rank != 4] == [1 + sum(o < own for o in others) for own in others]

@@ -7,7 +7,9 @@ from hypothesis import strategies as st
 from pydantic import BaseModel, Field
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.inputs import decode_text, parse_duration, parse_toml, read_text, read_toml
+from arena_tournaments.model.text import parse_duration
+from arena_tournaments.readers.text import decode_text, read_text
+from arena_tournaments.readers.toml import parse_toml, read_toml
 
 seeded = settings(derandomize=True, deadline=None, max_examples=150, database=None)
 ENCODINGS = [

@@ -5,10 +5,11 @@ from collections import Counter
 import pytest
 
 from arena_engine.games import GAMES
-from arena_tournaments.blocks import BlockResult, Effort, TimeLimits
 from arena_tournaments.dispatch.job import Offer
 from arena_tournaments.dispatch.ladder import LadderJob
-from arena_tournaments.entrants import Entrant, Kind, house_entrant
+from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
+from arena_tournaments.model.matches import BlockResult, Effort
+from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.store import ladder
 from arena_tournaments.store.database import Database
 

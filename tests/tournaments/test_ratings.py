@@ -10,10 +10,10 @@ import pytest
 from scipy import optimize, stats
 
 from arena_engine.errors import ArenaError
+from arena_tournaments.model.results import BotDetails, Results
 from arena_tournaments.ratings import fit
 from arena_tournaments.ratings.build import HEAD_TO_HEAD_ROWS
 from arena_tournaments.ratings.report import tables_csv, tables_json
-from arena_tournaments.ratings.results import BotDetails, Results
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Table
 from support import FULL

@@ -10,15 +10,15 @@ import psutil
 import pytest
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.cluster import precautions
-from arena_tournaments.cluster.session import connect_ray, local_ray
+from arena_tournaments.workers.cluster import private_ray as precautions
+from arena_tournaments.workers.cluster.session import connect_ray, local_ray
 from support import eventually
 from support.machines import is_gone
 from support.shipping import write_files
 
 DRIVER = """
 import json, os, signal, subprocess, sys, threading
-from arena_tournaments.cluster.session import local_ray
+from arena_tournaments.workers.cluster.session import local_ray
 
 heard = []
 for number in (signal.SIGINT, signal.SIGTERM):
@@ -78,7 +78,7 @@ def test_a_local_ray_keeps_out_of_its_drivers_way_and_cleans_up(tmp_path):
 
 
 def test_a_driver_killed_while_ray_starts_leaves_nothing():
-    code = "from arena_tournaments.cluster.session import local_ray\nwith local_ray(1): input()"
+    code = "from arena_tournaments.workers.cluster.session import local_ray\nwith local_ray(1): input()"
     with subprocess.Popen([sys.executable, "-c", code], stdin=subprocess.PIPE) as driver:
         process = psutil.Process(driver.pid)
         eventually(lambda: len(process.children(recursive=True)) >= 3)

@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.inputs import results_csv
-from arena_tournaments.inputs.results_csv import parse_results
+from arena_tournaments.readers import results_csv
+from arena_tournaments.readers.results_csv import parse_results
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 HEADER = "match,bot,rank\n"

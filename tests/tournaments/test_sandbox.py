@@ -14,7 +14,7 @@ import psutil
 import pytest
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.sandbox.sandbox import Sandbox
 from support import ROOT, eventually, need
 from support.shipping import write_files
 from support.users import as_ordinary_user, give_to_ordinary_user

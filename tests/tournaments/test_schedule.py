@@ -5,10 +5,10 @@ from itertools import combinations
 import pytest
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.entrants import house_entrant
-from arena_tournaments.keys import Key
-from arena_tournaments.roster import numbered
-from arena_tournaments.schedule import choose_lineups
+from arena_tournaments.bot_files.local_bots import numbered
+from arena_tournaments.model.entrants import house_entrant
+from arena_tournaments.model.keys import Key
+from arena_tournaments.schedules.lineups import choose_lineups
 from support.referee import plan_of
 
 

@@ -6,15 +6,16 @@ import pytest
 
 from arena_engine.errors import ArenaError
 from arena_engine.games import GAMES
-from arena_tournaments import replays, running
+from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.workers import InProcess
+from arena_tournaments.model.matches import pack_replay, unpack_replay
 from arena_tournaments.store import database, matches, tournaments
 from arena_tournaments.store.backup import back_up
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import LOG_HEAD, LOG_TAIL, Recorder, capped_log
 from arena_tournaments.store.schema import MIGRATIONS
 from arena_tournaments.store.tables import current_tables
+from arena_tournaments.workers.workers import InProcess
 from support.referee import plan_of, play
 
 
@@ -29,7 +30,7 @@ def stored(folder, **flags):
 @pytest.mark.parametrize("moves", [[], [0, 255, 7], [3, 256, 65535]])
 def test_a_replay_unpacks_to_what_was_packed(moves):
     shuffles = [[5, 4, 200], [], list(range(200))]
-    assert replays.unpack(replays.pack(shuffles, moves)) == (shuffles, moves)
+    assert unpack_replay(pack_replay(shuffles, moves)) == (shuffles, moves)
 
 
 def test_a_deal_cannot_be_stored_twice_and_the_attempt_changes_nothing(tmp_path):

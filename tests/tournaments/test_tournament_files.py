@@ -6,10 +6,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_engine.errors import ArenaError
-from arena_tournaments import roster, running
-from arena_tournaments.inputs.toml import parse_toml
-from arena_tournaments.inputs.tournament import TournamentSettings, gather_settings
-from arena_tournaments.plan import setups_for
+from arena_tournaments.bot_files import local_bots
+from arena_tournaments.dispatch import running
+from arena_tournaments.model.settings import TournamentSettings, setups_for
+from arena_tournaments.readers.toml import parse_toml
+from arena_tournaments.readers.tournament_file import gather_settings
 from support import FULL
 
 CUP = """\
@@ -40,7 +41,7 @@ EXPERT = True
 
 def meaning(path):
     read = gather_settings(path, {})
-    bots = [roster.find_bot(spec) for spec in read.bots]
+    bots = [local_bots.find_bot(spec) for spec in read.bots]
     return read.name, read.move_time, bots, setups_for(read.games, read.players, read.options)
 
 
@@ -75,6 +76,6 @@ def test_any_value_of_any_key_gives_a_plan_or_a_plain_refusal(values):
     text = "".join(f"{key} = {as_toml(value)}\n" for key, value in {"bots": ["greedy", "random"], **values}.items())
     with suppress(ArenaError):
         read = parse_toml(text, TournamentSettings, "cup.toml")
-        challenger = roster.find_bot(read.challenger) if read.challenger else None
-        plan = running.plan_locally(read, [roster.find_bot(spec) for spec in read.bots], challenger)
+        challenger = local_bots.find_bot(read.challenger) if read.challenger else None
+        plan = running.plan_locally(read, [local_bots.find_bot(spec) for spec in read.bots], challenger)
         assert all(len(event.deal(event.deals - 1).seats) == read.players for event in plan.events)

@@ -22,8 +22,8 @@ def rate_many(matches: int, bots: int) -> tuple[float, int]:
 def _measure(matches: int, bots: int) -> tuple[float, int]:
     import numpy as np
 
+    from arena_tournaments.model.results import Results
     from arena_tournaments.ratings.build import build_table
-    from arena_tournaments.ratings.results import Results
 
     rng = np.random.default_rng(0)
     deal = np.arange(matches) // SEATS

@@ -12,8 +12,8 @@ from rich.table import Column, Table
 import arena_engine
 from arena.bench.bound import Bound
 from arena.bench.row import Row
-from arena_tournaments.dispatch.workers import usable_cores
-from arena_tournaments.packages import this_platform
+from arena_tournaments.bot_files import this_platform
+from arena_tournaments.workers.workers import usable_cores
 
 
 def print_report(console: Console, rows: Sequence[Row], bounds: Sequence[Bound], as_json: bool) -> None:

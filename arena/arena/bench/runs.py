@@ -10,13 +10,15 @@ from typing import Any, Final
 
 import psutil
 
-from arena_tournaments import replays, roster, running
-from arena_tournaments.blocks import Block, BlockResult
+from arena_tournaments.bot_files import local_bots
+from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.workers import Workers
-from arena_tournaments.inputs.tournament import gather_settings
+from arena_tournaments.model.matches import BlockResult, unpack_replay
+from arena_tournaments.readers.tournament_file import gather_settings
+from arena_tournaments.referee.block import Block
 from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
+from arena_tournaments.workers.workers import Workers
 
 READER: Final = """\
 from arena_bots import run
@@ -63,7 +65,7 @@ def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **fla
             file.write_text(READER)
         db, run, driver = Database(Path(folder, "data"), create=True), Run(), psutil.Process()
         began, cpu = time.perf_counter(), time.process_time()
-        bots = [roster.find_bot(str(spec)) for spec in (*house, *files)]
+        bots = [local_bots.find_bot(str(spec)) for spec in (*house, *files)]
         tournament = running.start(db, running.plan_locally(gather_settings(None, flags), bots), None, "bench")
 
         def watch() -> None:
@@ -77,7 +79,7 @@ def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **fla
         if run.matches != tournament.matches_planned or db.value("SELECT 1 FROM faults"):
             raise RuntimeError(f"The benchmark's tournament went wrong: {db.rows('SELECT * FROM faults, voids')}")
         for event in tournament.events:
-            run.moves += sum(len(replays.unpack(match.replay)[1]) for match in matches.of_event(db, event))
+            run.moves += sum(len(unpack_replay(match.replay)[1]) for match in matches.of_event(db, event))
         run.answers = db.value("SELECT sum(moves) FROM tallies")
         run.starting = db.value("SELECT sum(start_seconds) / sum(start_seconds + play_seconds) FROM blocks")
         run.stored_bytes = db.value("PRAGMA page_count") * db.value("PRAGMA page_size")

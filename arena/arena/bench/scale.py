@@ -6,7 +6,7 @@ from arena.bench.bound import Bound
 from arena.bench.ratings import rate_many
 from arena.bench.runs import measure
 from arena_engine.games import GAMES
-from arena_tournaments.dispatch.workers import Workers
+from arena_tournaments.workers.workers import Workers
 
 MIB = 1 << 20
 

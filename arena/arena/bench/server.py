@@ -26,7 +26,7 @@ from arena_protocol.channels import PROTOCOL_VERSION, bearer, open_channel
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_protocol.v1.play_pb2 import Answer, Hello, PlayRequest
 from arena_protocol.v1.play_pb2_grpc import PlayServiceStub
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.store.database import Database
 
 _FLAGS: Final = "--grpc 127.0.0.1:0 --web off --game take-that --house random --ladder-deals 10 --workers 2"

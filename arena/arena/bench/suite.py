@@ -5,7 +5,7 @@ from collections.abc import Callable
 from arena.bench import engine, scale, search, server, tournaments, web
 from arena.bench.bound import Bound
 from arena.bench.row import Row
-from arena_tournaments.dispatch.workers import open_workers
+from arena_tournaments.workers.workers import open_workers
 
 
 def run_suite(size: float, at_scale: bool, say: Callable[[str], None]) -> tuple[list[Row], list[Bound]]:

@@ -7,7 +7,7 @@ from arena.bench.engine import Hearts, load_open_spiel, rates
 from arena.bench.pipe import pipe_pair
 from arena.bench.row import Row
 from arena.bench.runs import Limited, measure
-from arena_tournaments.dispatch.workers import Workers
+from arena_tournaments.workers.workers import Workers
 
 
 def rows(two: Workers, size: float) -> Iterator[Row]:

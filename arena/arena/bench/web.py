@@ -13,10 +13,13 @@ from arena.bench.row import Row
 from arena.web import create_app
 from arena.web.links import ServerLinks
 from arena_engine.games import GAMES
-from arena_tournaments.blocks import Block, BlockResult, Deal, PlayedMatch, TimeLimits
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.keys import Key
-from arena_tournaments.plan import Event, Plan
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.matches import BlockResult, PlayedMatch
+from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.referee.block import Block
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import Recorder

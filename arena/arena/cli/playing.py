@@ -12,19 +12,20 @@ from arena.cli.progress import progress_bar
 from arena.cli.tables import print_tables
 from arena.cli.terminal import note
 from arena_engine.errors import ArenaError
-from arena_tournaments import roster, running
-from arena_tournaments.dispatch.workers import open_workers
-from arena_tournaments.inputs.tournament import TournamentSettings
+from arena_tournaments.bot_files import local_bots
+from arena_tournaments.dispatch import running
+from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tables import current_tables
 from arena_tournaments.store.tournaments import Tournament
+from arena_tournaments.workers.workers import open_workers
 
 
 def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str) -> None:
     """Plays a new tournament. If it has no name, it is named after `stem`."""
-    bots = [roster.find_bot(spec) for spec in settings.bots]
-    challenger = roster.find_bot(settings.challenger) if settings.challenger else None
+    bots = [local_bots.find_bot(spec) for spec in settings.bots]
+    challenger = local_bots.find_bot(settings.challenger) if settings.challenger else None
     plan = running.plan_locally(settings, bots, challenger, on_build=lambda name: note(f"Building {name}."))
     if plan.sandboxed:
         running.working_sandbox(data)

@@ -12,7 +12,7 @@ from arena.cli.terminal import note
 from arena.client import Client
 from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2 as pb
-from arena_tournaments.inputs.tournament import TournamentSettings
+from arena_tournaments.model.settings import TournamentSettings
 
 
 def run_remotely(settings: TournamentSettings, server: str, token: str | None, as_json: bool) -> None:

@@ -13,7 +13,8 @@ from rich.text import Text
 from arena.cli.terminal import out
 from arena.wording import describe_time
 from arena_engine.errors import ArenaError
-from arena_tournaments.ratings.report import printable, tables_csv, tables_json
+from arena_tournaments.model.text import printable
+from arena_tournaments.ratings.report import tables_csv, tables_json
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Row, Table
 

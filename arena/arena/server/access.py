@@ -12,7 +12,7 @@ from arena.server.accounts import Account
 from arena.server.errors import Refusal, status_of
 from arena.server.registry import Reference
 from arena_engine.errors import ArenaError
-from arena_tournaments.entrants import Entrant
+from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.referee.stream import bearer_token
 from arena_tournaments.store.database import Database
 

@@ -7,9 +7,8 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Final
 
-from arena_engine.errors import ArenaError, suggest
-from arena_tournaments.inputs import quoted
-from arena_tournaments.inputs.text import is_name
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_tournaments.model.text import is_name
 from arena_tournaments.store.database import Database
 
 MAX_NAME: Final = 64

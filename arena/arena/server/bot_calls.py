@@ -16,8 +16,8 @@ from arena.server.registry import BotState, Reference
 from arena.server.uploads import Uploads
 from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2 as pb
-from arena_tournaments.entrants import Kind
-from arena_tournaments.inputs.tournament import LADDER
+from arena_tournaments.model.entrants import Kind
+from arena_tournaments.model.settings import LADDER
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import read_log

@@ -17,17 +17,17 @@ from arena.server import registry
 from arena.server.config import Config
 from arena.server.lobby import Lobby
 from arena.server.registry import BotState, Version
-from arena_tournaments import running
+from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import Dispatcher
 from arena_tournaments.dispatch.job import Job
 from arena_tournaments.dispatch.ladder import LadderJob
-from arena_tournaments.dispatch.workers import open_workers
-from arena_tournaments.plan import Event
-from arena_tournaments.referee.players import Call, Outcome
+from arena_tournaments.dispatch.trial import Trial
+from arena_tournaments.model.plan import Event
+from arena_tournaments.referee.seats import Call, Outcome
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database, StoreError
 from arena_tournaments.store.tournaments import State
-from arena_tournaments.trial import Trial
+from arena_tournaments.workers.workers import open_workers
 
 _RETRY_SECONDS: Final = 5.0
 log = logging.getLogger("arena")

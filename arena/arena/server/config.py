@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 from arena.addresses import Address
 from arena_engine import Setup
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.entrants import Entrant
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.sandbox.sandbox import Sandbox
 
 
 class Tls(NamedTuple):

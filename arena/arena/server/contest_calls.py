@@ -19,7 +19,7 @@ from arena.server.messages import table_message, tournament_message
 from arena_engine.errors import ArenaError
 from arena_engine.games import find_game
 from arena_protocol.v1 import arena_pb2 as pb
-from arena_tournaments.inputs.tournament import LADDER
+from arena_tournaments.model.settings import LADDER
 from arena_tournaments.store import matches, tables, tournaments
 from arena_tournaments.store.database import Database, StoreError
 from arena_tournaments.store.tournaments import State, Tournament

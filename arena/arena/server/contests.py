@@ -11,10 +11,11 @@ from arena.server.errors import Refusal
 from arena.server.registry import BotState, Reference
 from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2
-from arena_tournaments import roster
-from arena_tournaments.entrants import Entrant, Kind, house_entrant
-from arena_tournaments.inputs.tournament import TournamentSettings, gather_settings
-from arena_tournaments.plan import plan_tournament, setups_for
+from arena_tournaments.bot_files import local_bots
+from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
+from arena_tournaments.model.settings import TournamentSettings, setups_for
+from arena_tournaments.readers.tournament_file import gather_settings
+from arena_tournaments.schedules.planning import plan_tournament
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import State, Tournament
@@ -34,10 +35,10 @@ def start(
         named = [_entrant(db, spec, organiser, connected) for spec in settings.bots]
         challenger = _entrant(db, settings.challenger, organiser, connected) if settings.challenger else None
         entered = [*([challenger] if challenger else []), *named, *(_final_entries(db) if settings.entrants else [])]
-        entrants = roster.numbered(list({entrant.label: entrant for entrant in entered}.values()))
+        entrants = local_bots.numbered(list({entrant.label: entrant for entrant in entered}.values()))
         fillers = [entrant for entrant in entrants if entrant.kind is Kind.HOUSE]
         if not fillers and _leaves_seats_empty(settings, entrants):
-            fillers = roster.numbered([*entrants, house_entrant(_FILLER)])[-1:]
+            fillers = local_bots.numbered([*entrants, house_entrant(_FILLER)])[-1:]
         plan = plan_tournament(settings, entrants, entrants[0] if challenger else None, fillers)
         stem = "final" if settings.entrants else "tournament"
         return tournaments.create(db, settings.name, plan, on_server=True, stem=stem)
@@ -75,8 +76,8 @@ def _settings(config: Config, request: arena_pb2.StartTournamentRequest) -> Tour
 
 
 def _entrant(db: Database, spec: str, organiser: Account, connected: Collection[str]) -> Entrant:
-    if roster.is_house_name(spec):
-        return roster.checked_house_entrant(spec)
+    if local_bots.is_house_name(spec):
+        return local_bots.checked_house_entrant(spec)
     version = registry.find_playable(db, Reference.parse(spec, organiser.name))
     if version.kind is Kind.DIAL_IN and version.bot not in connected:
         raise Refusal(grpc.StatusCode.FAILED_PRECONDITION, f"{version.bot} dials in, and is not connected now.")

@@ -15,8 +15,8 @@ from arena.server.lobby import REPLACED, REVOKED, Lobby
 from arena.server.registry import BotState
 from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2 as pb
-from arena_tournaments.entrants import Kind
-from arena_tournaments.faults import Failure, FaultKind
+from arena_tournaments.model.entrants import Kind
+from arena_tournaments.model.faults import Failure, FaultKind
 from arena_tournaments.referee.stream import bearer_token, read_hello
 from arena_tournaments.store.database import Database
 

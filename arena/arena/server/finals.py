@@ -9,7 +9,7 @@ from arena.server import registry
 from arena.server.errors import Refusal
 from arena.server.registry import BotState, Reference, Version
 from arena_engine.errors import ArenaError
-from arena_tournaments.entrants import Kind
+from arena_tournaments.model.entrants import Kind
 from arena_tournaments.store.database import Database
 
 _LAST_DEADLINE = datetime(9000, 1, 1, tzinfo=UTC).timestamp()

@@ -6,12 +6,12 @@ from contextlib import suppress
 from typing import Final
 
 from arena_protocol.v1 import play_pb2
-from arena_tournaments.blocks import TimeLimits
 from arena_tournaments.dispatch.suspensions import FIRST_WAIT
-from arena_tournaments.faults import Failure, FaultKind, Reply
+from arena_tournaments.model.faults import Failure, FaultKind, Reply
+from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.clock import Clock
-from arena_tournaments.referee.health import DEATHS
-from arena_tournaments.referee.players import Call, Outcome
+from arena_tournaments.referee.failure_streak import DEATHS
+from arena_tournaments.referee.seats import Call, Outcome
 from arena_tournaments.referee.stream import Stream
 
 # A bot that owes a move may be away this long before it forfeits.

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from arena.server.registry import Version
 from arena_engine import Setup
 from arena_protocol.v1 import arena_pb2
-from arena_tournaments.entrants import Kind
+from arena_tournaments.model.entrants import Kind
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store.tournaments import Tournament
 

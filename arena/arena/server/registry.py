@@ -11,9 +11,8 @@ import grpc
 
 from arena.server.accounts import valid_name
 from arena.server.errors import Refusal
-from arena_engine.errors import ArenaError, suggest
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.inputs import quoted
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.store import ladder
 from arena_tournaments.store.database import Database
 

@@ -29,10 +29,10 @@ from arena.server.pages import serving_pages
 from arena_engine.errors import ArenaError
 from arena_protocol.channels import KEEPALIVE_OPTIONS, SERVER_OPTIONS
 from arena_protocol.v1 import arena_pb2, arena_pb2_grpc, play_pb2
+from arena_tournaments.bot_files import this_platform
 from arena_tournaments.dispatch.job import MAX_OPEN_DIALLED_IN
-from arena_tournaments.packages import this_platform
 from arena_tournaments.referee.stream import play_handler
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.store import ladder, tournaments
 from arena_tournaments.store.database import Database, StoreError
 from arena_tournaments.store.refitter import Refitter

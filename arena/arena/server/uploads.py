@@ -18,8 +18,8 @@ from arena.server.accounts import Account, valid_name
 from arena.server.errors import Refusal
 from arena.server.registry import Reference, Version
 from arena_engine.errors import ArenaError
-from arena_tournaments.packages import pack, unpack
-from arena_tournaments.packages.limits import MAX_ARCHIVE_BYTES, MIB
+from arena_tournaments.bot_files import pack, unpack
+from arena_tournaments.bot_files.limits import MAX_ARCHIVE_BYTES, MIB
 from arena_tournaments.store.database import Database, StoreError
 
 STORED_BYTES_EACH: Final = 4096 * MIB

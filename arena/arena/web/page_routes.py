@@ -13,7 +13,7 @@ from arena.web.reading import Asked
 from arena.web.rendering import render
 from arena_engine.game import Game
 from arena_engine.games import GAMES
-from arena_tournaments.inputs.tournament import LADDER
+from arena_tournaments.model.settings import LADDER
 from arena_tournaments.store import browsing
 
 

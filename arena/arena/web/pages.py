@@ -9,7 +9,7 @@ from arena.web.links import ServerLinks
 from arena.web.public import Bot, PublicTournament
 from arena.web.rendering import render
 from arena.web.scenes import film, seat_names
-from arena_tournaments.blocks import PlayedMatch
+from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Meeting, Table
 from arena_tournaments.store import browsing

@@ -13,9 +13,8 @@ from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
 from arena.web.open_games import OPPONENTS, OpenGames
-from arena_engine.errors import ArenaError, suggest
+from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import find_game
-from arena_tournaments.inputs import quoted
 
 MAX_BODY_BYTES: Final = 2048
 _BODY_SECONDS: Final = 10

@@ -9,8 +9,8 @@ from typing import Any, Final
 
 from starlette.exceptions import HTTPException
 
-from arena_tournaments.blocks import PlayedMatch
-from arena_tournaments.entrants import Entrant, Kind
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store import browsing, matches, tables, tournaments
 from arena_tournaments.store.database import Database

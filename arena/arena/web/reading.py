@@ -10,8 +10,8 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from arena.web.public import Bot, NotFound, PublicTournament
-from arena_tournaments.inputs import quoted
-from arena_tournaments.inputs.tournament import LADDER
+from arena_engine.errors import quoted
+from arena_tournaments.model.settings import LADDER
 from arena_tournaments.store import browsing
 from arena_tournaments.store.browsing import DealFilter
 from arena_tournaments.store.database import Database

@@ -5,8 +5,7 @@ from typing import Any, Final
 
 from arena_engine import Setup, State
 from arena_engine.records import Stacked
-from arena_tournaments import replays
-from arena_tournaments.blocks import PlayedMatch
+from arena_tournaments.model.matches import PlayedMatch, unpack_replay
 
 Scene = dict[str, Any]
 Step = dict[str, Any]
@@ -57,7 +56,7 @@ def film(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[str, An
     A reel has each step's scene, as changes to the scene before it. `said` has each step's sentences; a seat's reel has
     them only where that seat is told less. `moves` has how many moves have been made at each step.
     """
-    shuffles, moves = replays.unpack(match.replay)
+    shuffles, moves = unpack_replay(match.replay)
     state = setup.start(Stacked(setup.game, shuffles))
     viewers = [None, *range(setup.players)]
     steps = [[first_step(state, viewer)] for viewer in viewers]

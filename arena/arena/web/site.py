@@ -14,7 +14,7 @@ from arena.web.pages import Pages
 from arena.web.public import PublicTournament
 from arena.web.rendering import STATIC, render
 from arena_engine.errors import ArenaError
-from arena_tournaments.inputs import read_text
+from arena_tournaments.readers.text import read_text
 from arena_tournaments.store import browsing, tournaments
 from arena_tournaments.store.browsing import DealFilter
 from arena_tournaments.store.database import Database

@@ -12,16 +12,15 @@ from arena.wording import describe_setup, describe_time
 from arena.workbench.conditions import Conditions
 from arena.workbench.evidence import Evidence, describe_output
 from arena_engine.errors import ArenaError
-from arena_tournaments import roster
+from arena_tournaments.bot_files import BotPackage, local_bots
+from arena_tournaments.bot_files.build import BuildFailed
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.workers import open_workers
-from arena_tournaments.entrants import Entrant
-from arena_tournaments.faults import FaultKind
-from arena_tournaments.inputs.tournament import TournamentSettings
-from arena_tournaments.packages import BotPackage
-from arena_tournaments.packages.build import BuildFailed
-from arena_tournaments.ratings.report import printable
-from arena_tournaments.trial import Trial
+from arena_tournaments.dispatch.trial import Trial
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.faults import FaultKind
+from arena_tournaments.model.settings import TournamentSettings
+from arena_tournaments.model.text import printable
+from arena_tournaments.workers.workers import open_workers
 
 # Unless told how many deals to play, a check plays as many of these as fit in the time, and at least one.
 DEALS: Final = 10
@@ -38,7 +37,7 @@ def check_bot(
     for caveat in conditions.caveats:
         note(printable(caveat))
     try:
-        (bot,) = roster.enter([found], on_build=lambda name: note(printable(f"Building {name}.")))
+        (bot,) = local_bots.enter([found], on_build=lambda name: note(printable(f"Building {name}.")))
     except ArenaError as error:
         if isinstance(error, BuildFailed) and error.output.strip():
             print(error.output.rstrip())

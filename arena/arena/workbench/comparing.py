@@ -14,16 +14,15 @@ from arena.cli import INTERRUPTED
 from arena.cli.terminal import err, note
 from arena.wording import describe_setup
 from arena.workbench.evidence import Evidence
-from arena_engine.story import counted
-from arena_tournaments import roster
-from arena_tournaments.comparison import Comparison, Contender
+from arena_engine.errors import counted
+from arena_tournaments.bot_files import local_bots
+from arena_tournaments.dispatch.comparison import Comparison, Contender
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.workers import open_workers
-from arena_tournaments.inputs.tournament import TournamentSettings
-from arena_tournaments.keys import Key
-from arena_tournaments.plan import limits_of, setups_for
-from arena_tournaments.ratings.report import printable
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.settings import TournamentSettings, limits_of, setups_for
+from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.sequential import BOUND, SequentialTest
+from arena_tournaments.workers.workers import open_workers
 
 _GAUGE_REACH: Final = 15
 
@@ -32,8 +31,8 @@ def compare_bots(settings: TournamentSettings, elo0: float, elo1: float, data: P
     """`settings` holds one game and two bots, the new one first. Its `deals` is the cap."""
     (setup,) = setups_for(settings.games, settings.players, settings.options)
     test = SequentialTest(setup.sides, setup.game.drops_ties, elo0, elo1)
-    bots = [roster.find_bot(spec) for spec in settings.bots]
-    new, old = roster.enter(bots, on_build=lambda name: note(printable(f"Building {name}.")))
+    bots = [local_bots.find_bot(spec) for spec in settings.bots]
+    new, old = local_bots.enter(bots, on_build=lambda name: note(printable(f"Building {name}.")))
     seed = settings.seed or secrets.token_hex(4)
     comparison = Comparison(new, old, setup, test, settings.deals, limits_of(settings), Key.new(seed))
     note(printable(f"{new.name} against copies of {old.name}: {describe_setup(setup)}, seed {seed}."))

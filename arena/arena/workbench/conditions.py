@@ -9,12 +9,10 @@ from typing import TYPE_CHECKING
 from arena_engine import Setup
 from arena_engine.errors import ArenaError
 from arena_engine.games import find_game
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.inputs.tournament import TournamentSettings
-from arena_tournaments.packages import this_platform
-from arena_tournaments.plan import limits_of, setups_for
-from arena_tournaments.running import working_sandbox
-from arena_tournaments.sandbox import PACKAGES, Sandbox
+from arena_tournaments.bot_files import this_platform
+from arena_tournaments.dispatch.running import working_sandbox
+from arena_tournaments.model.settings import TimeLimits, TournamentSettings, limits_of, setups_for
+from arena_tournaments.sandbox.sandbox import PACKAGES, Sandbox
 
 if TYPE_CHECKING:
     from arena_protocol.v1.arena_pb2 import GetServerInfoResponse

@@ -12,17 +12,15 @@ from arena.workbench.recordings import Origin, Recording
 from arena.workbench.unclocked import unclocked
 from arena_bots.house import house_bot
 from arena_engine import State
-from arena_engine.errors import ArenaError, suggest
+from arena_engine.errors import ArenaError, counted, quoted, suggest
 from arena_engine.records import Replay
 from arena_engine.rng import Rng
-from arena_engine.story import counted
 from arena_protocol.turns import TurnEncoder, encode_result
-from arena_tournaments.entrants import Entrant
-from arena_tournaments.faults import Failure, FaultKind, Reply
-from arena_tournaments.inputs import quoted
-from arena_tournaments.keys import Key
-from arena_tournaments.packages import BotPackage
-from arena_tournaments.ratings.report import printable
+from arena_tournaments.bot_files import BotPackage
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.faults import Failure, FaultKind, Reply
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.text import printable
 
 
 class Question(NamedTuple):

@@ -9,13 +9,13 @@ from rich.table import Table
 from rich.text import Text
 
 from arena_engine import View
+from arena_engine.errors import counted
 from arena_engine.games import dealt_moves, null_and_void, take_that, thirteen, tightrope
 from arena_engine.games.dealt import DealtView
 from arena_engine.games.null_and_void import NullAndVoidView
 from arena_engine.games.take_that import TakeThatView
 from arena_engine.games.thirteen import ThirteenView
 from arena_engine.games.tightrope import TightropeView
-from arena_engine.story import counted
 
 Cell = Text | str | int
 

@@ -12,10 +12,10 @@ from typing import Any, Final
 
 from arena_engine import State
 from arena_engine.records import replay
-from arena_tournaments.blocks import PlayedMatch
-from arena_tournaments.faults import Fault
-from arena_tournaments.plan import Plan
-from arena_tournaments.ratings.report import printable
+from arena_tournaments.model.faults import Fault
+from arena_tournaments.model.matches import PlayedMatch
+from arena_tournaments.model.plan import Plan
+from arena_tournaments.model.text import printable
 from arena_tournaments.store.matches import record_of
 from arena_tournaments.store.tournaments import EventProgress
 

@@ -5,16 +5,16 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from functools import partial
 
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.entrants import Entrant
-from arena_tournaments.faults import Reply
-from arena_tournaments.linux.procfs import Census
-from arena_tournaments.packages import load_bot
-from arena_tournaments.referee.health import Health
+from arena_tournaments.bot_files import load_bot
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.faults import Reply
+from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.referee.failure_streak import Health
 from arena_tournaments.referee.output import Output
-from arena_tournaments.referee.players import LocalPlayer
 from arena_tournaments.referee.process import BotProcess, Program
+from arena_tournaments.referee.seats import LocalPlayer
 from arena_tournaments.referee.service import PlayService
+from arena_tournaments.sandbox.procfs import Census
 
 
 @contextmanager

@@ -6,13 +6,11 @@ from pathlib import Path
 from typing import Any, Final, NamedTuple
 
 from arena_engine import Setup
-from arena_engine.errors import ArenaError
+from arena_engine.errors import ArenaError, counted, quoted
 from arena_engine.records import Replay, replay
-from arena_engine.story import counted
-from arena_tournaments.inputs import quoted
-from arena_tournaments.inputs.records import read_records
-from arena_tournaments.keys import Key
-from arena_tournaments.ratings.report import printable
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.text import printable
+from arena_tournaments.readers.records import read_records
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import FILE_NAME, Database
 

@@ -23,10 +23,10 @@ from arena_engine import Setup
 from arena_engine.errors import ArenaError
 from arena_engine.rng import Rng
 from arena_protocol.turns import TurnEncoder
-from arena_tournaments.blocks import Deal
-from arena_tournaments.entrants import Entrant
-from arena_tournaments.keys import Key
-from arena_tournaments.ratings.report import printable
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.text import printable
 from arena_tournaments.referee.match import House, Match
 
 HELP: Final = """\

@@ -2,8 +2,7 @@
 
 from collections.abc import Sequence
 
-from arena_engine.errors import ArenaError
-from arena_tournaments.inputs import quoted
+from arena_engine.errors import ArenaError, quoted
 
 
 def read_choice(text: str, menu: Sequence[str]) -> int:

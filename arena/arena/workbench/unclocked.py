@@ -10,9 +10,9 @@ from typing import Final
 import psutil
 
 from arena_protocol.channels import ADDRESS_VARIABLE, TOKEN_VARIABLE
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.faults import Failure, FaultKind, Reply
-from arena_tournaments.packages import BotPackage, bot_environment
+from arena_tournaments.bot_files import BotPackage, bot_environment
+from arena_tournaments.model.faults import Failure, FaultKind, Reply
+from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.clock import Clock
 from arena_tournaments.referee.service import PlayService
 from arena_tournaments.referee.stream import Stream

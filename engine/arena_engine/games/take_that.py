@@ -21,11 +21,11 @@ from arena_engine.cards import (
     zeros,
 )
 from arena_engine.chance import Guess, Shuffler
+from arena_engine.errors import counted
 from arena_engine.game import Game
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.options import Number, Switch
 from arena_engine.state import BY_SEAT, State, View
-from arena_engine.story import counted
 
 RULES: Final = """\
 The 79 cards run from 12 to 98, leaving out the multiples of 10. Those with two equal digits are toads. Every seat gets

@@ -20,11 +20,12 @@ from arena_engine.cards import (
     zeros,
 )
 from arena_engine.chance import Guess, Shuffler
+from arena_engine.errors import counted
 from arena_engine.game import Game
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.options import Deck
 from arena_engine.state import State, View
-from arena_engine.story import Story, counted
+from arena_engine.story import Story
 
 RULES: Final = """\
 Nobody has a hand: each seat has a face-up row and a bank. The dealer takes a packet of one card per seat from the pile,

@@ -7,11 +7,11 @@ from mypy_extensions import i64
 
 from arena_engine.cards import as_list, as_lists, from_list, sizes, sorted_hands, spread, without, zeros
 from arena_engine.chance import Guess, Shuffler
+from arena_engine.errors import counted
 from arena_engine.game import Game
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.options import Switch
 from arena_engine.state import BY_SEAT, State, View
-from arena_engine.story import counted
 
 RULES: Final = """\
 There is a round for each seat, and each seat opens one, starting with seat 0. In a round every seat gets 9 of the

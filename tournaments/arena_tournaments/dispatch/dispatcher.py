@@ -6,10 +6,11 @@ from concurrent.futures import FIRST_COMPLETED, Future, wait
 from threading import Event
 from typing import Final
 
-from arena_tournaments.blocks import Block, BlockResult
 from arena_tournaments.dispatch.job import Job, Offer
-from arena_tournaments.dispatch.workers import Workers
-from arena_tournaments.entrants import Kind
+from arena_tournaments.model.entrants import Kind
+from arena_tournaments.model.matches import BlockResult
+from arena_tournaments.referee.block import Block
+from arena_tournaments.workers.workers import Workers
 
 _STEP_SECONDS: Final = 0.2
 

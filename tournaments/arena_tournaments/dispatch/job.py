@@ -7,13 +7,16 @@ from collections import deque
 from collections.abc import Collection, Iterable, Mapping
 from typing import Final, NamedTuple, Protocol
 
-from arena_tournaments.blocks import Block, BlockResult, Deal, TimeLimits
 from arena_tournaments.dispatch.pace import Pace
 from arena_tournaments.dispatch.suspensions import Suspensions
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.faults import last_words
-from arena_tournaments.plan import Event
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.faults import last_words
+from arena_tournaments.model.matches import BlockResult
+from arena_tournaments.model.plan import Event
+from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.referee.block import Block
+from arena_tournaments.sandbox.sandbox import Sandbox
 
 ATTEMPTS: Final = 3
 MAX_BLOCK_DEALS: Final = 1024

@@ -13,14 +13,15 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import replace
 from typing import Final
 
-from arena_tournaments import schedule
-from arena_tournaments.blocks import Block, BlockResult, Deal, TimeLimits
 from arena_tournaments.dispatch.job import ATTEMPTS, Job, Offer
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.inputs.tournament import LADDER
-from arena_tournaments.plan import Event
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.model.deals import Deal, Lineup, seat_order
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.matches import BlockResult
+from arena_tournaments.model.plan import Event
+from arena_tournaments.model.settings import LADDER, TimeLimits
+from arena_tournaments.referee.block import Block
+from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.store import ladder, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import Recorder
@@ -149,7 +150,7 @@ class LadderJob(Job):
         deals = self._deals[event.id][bot.id]
         return (1 + self._time_had.get(_sharer(bot), 0.0)) * math.sqrt(10 + min(deals, self._enough)), deals
 
-    def _lineup(self, event: Event, bot: Entrant, free: list[Entrant]) -> schedule.Lineup:
+    def _lineup(self, event: Event, bot: Entrant, free: list[Entrant]) -> Lineup:
         """Opponents drawn at random from other owners, more often those that need deals themselves.
 
         A dialled-in bot would slow another's block down, and meets the others in blocks of its own.
@@ -173,14 +174,14 @@ class LadderJob(Job):
             lineup += self._rng.choices(others, weights)
         return tuple(sorted(each.id for each in lineup))
 
-    def _deals_for(self, event: Event, bot: Entrant, lineup: schedule.Lineup) -> list[Deal]:
+    def _deals_for(self, event: Event, bot: Entrant, lineup: Lineup) -> list[Deal]:
         table = Deal(0, lineup)
         count = min(self.most_deals(event, table), BLOCK_SECONDS / self.pace.seconds(event.id, table))
         if bot.kind is not Kind.DIAL_IN:
             count = min(count, self._enough * _LINEUP_SHARE, self._enough - self._deals[event.id][bot.id])
         fillers = [each.id for each in self._pool if each.name in _FILLERS]
         return [
-            Deal(number, schedule.seat(lineup, event.setup, number, event.key.seating_seed(number), fillers))
+            Deal(number, seat_order(lineup, event.setup, number, event.key.seating_seed(number), fillers))
             for number in ladder.reserve_deals(self._db, event.id, max(1, int(count)))
         ]
 

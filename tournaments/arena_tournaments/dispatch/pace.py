@@ -2,8 +2,10 @@
 
 from typing import Final
 
-from arena_tournaments.blocks import Block, BlockResult, Deal
-from arena_tournaments.entrants import Kind
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.entrants import Kind
+from arena_tournaments.model.matches import BlockResult
+from arena_tournaments.referee.block import Block
 
 BLOCK_SECONDS: Final = 5.0
 # What a batch costs, however few turns it holds. More deals make batches fuller, and hardly more numerous.

@@ -4,11 +4,11 @@ from collections import deque
 from collections.abc import Mapping, Sequence
 from typing import Final
 
-from arena_tournaments.blocks import Deal
 from arena_tournaments.dispatch.job import Job, Offer, Sink
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS
-from arena_tournaments.plan import Event, Plan
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.sandbox.sandbox import Sandbox
 
 # A block takes in further line-ups only while its programs stay this few, since each needs a process per rotation.
 _MAX_PROGRAMS: Final = 8

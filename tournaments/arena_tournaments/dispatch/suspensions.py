@@ -5,8 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Final
 
-from arena_tournaments.blocks import Block, BlockResult
-from arena_tournaments.faults import Failure, FaultKind
+from arena_tournaments.model.faults import Failure, FaultKind
+from arena_tournaments.model.matches import BlockResult
+from arena_tournaments.referee.block import Block
 
 FIRST_WAIT: Final = 60.0
 LONGEST_WAIT: Final = 1800.0

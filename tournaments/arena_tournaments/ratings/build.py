@@ -11,10 +11,10 @@ import numpy as np
 from scipy.special import stdtrit
 
 from arena_engine.errors import ArenaError
+from arena_tournaments.model.results import BotDetails, Floats, Ints, Results
 from arena_tournaments.ratings.classic import classic_elo
 from arena_tournaments.ratings.fit import ELO_PER_UNIT, fit
 from arena_tournaments.ratings.pairs import groups_of, pairs_of
-from arena_tournaments.ratings.results import BotDetails, Floats, Ints, Results
 from arena_tournaments.ratings.table import PROVISIONAL_BELOW, Method, Row, Table
 from arena_tournaments.ratings.tally import Tally, head_to_head, shares
 

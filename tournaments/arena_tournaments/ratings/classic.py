@@ -4,7 +4,7 @@ from typing import Final
 
 import numpy as np
 
-from arena_tournaments.ratings.results import Floats, Results
+from arena_tournaments.model.results import Floats, Results
 
 START: Final = 1200.0
 K_FACTOR: Final = 10.0

@@ -13,8 +13,8 @@ import numpy as np
 from scipy import linalg, sparse
 from scipy.special import expit, log_expit
 
+from arena_tournaments.model.results import Floats, Ints
 from arena_tournaments.ratings.pairs import Pairs
-from arena_tournaments.ratings.results import Floats, Ints
 
 ELO_PER_UNIT: Final = 400 / math.log(10)
 

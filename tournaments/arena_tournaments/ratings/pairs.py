@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
-from arena_tournaments.ratings.results import Floats, Ints, Results
+from arena_tournaments.model.results import Floats, Ints, Results
 
 
 @dataclass(frozen=True)

@@ -6,6 +6,7 @@ import json
 from collections.abc import Sequence
 from typing import Any, Final
 
+from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Table
 
@@ -34,11 +35,6 @@ def tables_csv(tables: Sequence[Table]) -> str:
             values = [table.game, table.players, options, place, *(getattr(row, name) for name in _ROW_COLUMNS)]
             writer.writerow(map(_cell, values))
     return text.getvalue()
-
-
-def printable(text: str) -> str:
-    """`text` on one line, with nothing in it that a terminal would act on."""
-    return "".join(char if char.isprintable() else " " if char.isspace() else "\ufffd" for char in text)
 
 
 def _cell(value: Any) -> Any:

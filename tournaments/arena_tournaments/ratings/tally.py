@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from arena_tournaments.model.results import Bools, Floats, Ints, Results
 from arena_tournaments.ratings.pairs import Pairs
-from arena_tournaments.ratings.results import Bools, Floats, Ints, Results
 from arena_tournaments.ratings.table import Meeting
 
 

@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Final
 
-from arena_tournaments.linux.procfs import Usage
+from arena_tournaments.sandbox.procfs import Usage
 
 _LONGEST_WINDOW: Final = 0.25
 # A bot could keep idle threads waiting for a CPU for ever, so plain wall time has a limit too.

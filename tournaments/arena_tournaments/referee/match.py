@@ -11,10 +11,10 @@ from arena_engine.rng import Rng
 from arena_engine.search import Policy
 from arena_engine.state import NOBODY
 from arena_protocol.turns import TurnEncoder
-from arena_tournaments import replays
-from arena_tournaments.blocks import Deal, Effort, PlayedMatch
-from arena_tournaments.faults import Failure, Fault, FaultKind, Reply
-from arena_tournaments.keys import SEEDS_PER_PAGE, Key
+from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.faults import Failure, Fault, FaultKind, Reply
+from arena_tournaments.model.keys import SEEDS_PER_PAGE, Key
+from arena_tournaments.model.matches import Effort, PlayedMatch, pack_replay
 
 
 class House(NamedTuple):
@@ -96,7 +96,7 @@ class Match:
         ranks = self.state.ranks()
         if self.faults:
             ranks = ranks_after_faults(ranks, self._setup.sides, [fault.seat for fault in self.faults])
-        replay = replays.pack(self.playthrough.shuffles(), self.playthrough.moves())
+        replay = pack_replay(self.playthrough.shuffles(), self.playthrough.moves())
         return PlayedMatch(self.deal.number, self.rotation, self.seats, self.state.scores(), ranks, self.faults, replay)
 
     def _sit(self, bot: House, seat: int) -> None:

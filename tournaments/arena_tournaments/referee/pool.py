@@ -9,15 +9,15 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import Final, NamedTuple
 
-from arena_tournaments.blocks import Block
-from arena_tournaments.entrants import Entrant
-from arena_tournaments.linux.procfs import Census
-from arena_tournaments.packages import BotPackage
-from arena_tournaments.referee.health import Health
+from arena_tournaments.bot_files import BotPackage
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.referee.block import Block
+from arena_tournaments.referee.failure_streak import Health
 from arena_tournaments.referee.output import Output
-from arena_tournaments.referee.players import LocalPlayer
 from arena_tournaments.referee.process import BotProcess, Program
+from arena_tournaments.referee.seats import LocalPlayer
 from arena_tournaments.referee.service import PlayService
+from arena_tournaments.sandbox.procfs import Census
 
 # Each process takes three file descriptors of a usual limit of 1,024.
 MAX_PROCESSES: Final = 200

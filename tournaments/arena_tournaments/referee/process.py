@@ -9,16 +9,16 @@ from dataclasses import dataclass
 from typing import Final
 
 from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, TOKEN_VARIABLE
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.faults import Failure, FaultKind, last_words
-from arena_tournaments.linux import keeper
-from arena_tournaments.linux.procfs import Census, ProcessTree
-from arena_tournaments.packages import BotPackage, bot_environment, explain_failure
+from arena_tournaments.bot_files import BotPackage, bot_environment, explain_failure
+from arena_tournaments.model.faults import Failure, FaultKind, last_words
+from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.clock import Clock
 from arena_tournaments.referee.output import Output
 from arena_tournaments.referee.service import PlayService
 from arena_tournaments.referee.stream import NO_HELLO, Stream
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.sandbox import keeper
+from arena_tournaments.sandbox.procfs import Census, ProcessTree
+from arena_tournaments.sandbox.sandbox import Sandbox
 
 _READ_BYTES: Final = 1 << 16
 _READS_AT_ONCE: Final = 16

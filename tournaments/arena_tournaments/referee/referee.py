@@ -8,12 +8,13 @@ from collections.abc import Sequence
 from concurrent.futures import Future
 from typing import Final
 
-from arena_tournaments.blocks import Block, BlockResult
-from arena_tournaments.entrants import Kind
-from arena_tournaments.faults import Failure
-from arena_tournaments.referee.players import Player, Relay, RelayedPlayer
+from arena_tournaments.model.entrants import Kind
+from arena_tournaments.model.faults import Failure
+from arena_tournaments.model.matches import BlockResult
+from arena_tournaments.referee.block import Block
+from arena_tournaments.referee.match_batch import Room
 from arena_tournaments.referee.pool import Locate, Place, Pool
-from arena_tournaments.referee.room import Room
+from arena_tournaments.referee.seats import Player, Relay, RelayedPlayer
 
 # Different faults noted in one bot's log for one block.
 _MAX_NOTES: Final = 5

@@ -6,7 +6,7 @@ import secrets
 import grpc
 
 from arena_protocol.channels import SERVER_OPTIONS
-from arena_tournaments.faults import Failure
+from arena_tournaments.model.faults import Failure
 from arena_tournaments.referee.sockets import PrivateSocket
 from arena_tournaments.referee.stream import PlayContext, Stream, bearer_token, play_handler, read_hello
 

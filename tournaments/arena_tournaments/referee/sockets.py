@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from arena_tournaments.linux.locks import try_lock
+from arena_tournaments.sandbox.locks import try_lock
 
 _PREFIX: Final = "arena-play-"
 _SOCKET: Final = "play.sock"

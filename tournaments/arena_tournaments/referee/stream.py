@@ -11,7 +11,7 @@ from arena_engine.games import GAMES
 from arena_protocol.channels import MAX_BATCH, PROTOCOL_VERSION
 from arena_protocol.turns import encode_turns, encode_welcome
 from arena_protocol.v1 import play_pb2
-from arena_tournaments.faults import Failure, FaultKind, Reply, last_words
+from arena_tournaments.model.faults import Failure, FaultKind, Reply, last_words
 from arena_tournaments.referee.clock import Clock
 
 PlayContext = grpc.aio.ServicerContext

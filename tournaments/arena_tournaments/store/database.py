@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Any, Final
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.linux.locks import try_lock
+from arena_tournaments.sandbox.locks import try_lock
 from arena_tournaments.store.schema import MIGRATIONS
 
 FILE_NAME: Final = "arena.sqlite"

@@ -7,10 +7,10 @@ from typing import Final
 
 import numpy as np
 
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.faults import FaultKind
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.faults import FaultKind
+from arena_tournaments.model.results import BotDetails, Results
 from arena_tournaments.ratings.build import build_table
-from arena_tournaments.ratings.results import BotDetails, Results
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database

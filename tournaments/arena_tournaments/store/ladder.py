@@ -5,11 +5,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from arena_engine import Setup
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.inputs.tournament import LADDER
-from arena_tournaments.keys import Key
-from arena_tournaments.plan import Event, Plan
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.model.settings import LADDER, TimeLimits
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 

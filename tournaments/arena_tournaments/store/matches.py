@@ -6,11 +6,10 @@ from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final
 
 from arena_engine.records import to_record
-from arena_tournaments import replays
-from arena_tournaments.blocks import PlayedMatch
-from arena_tournaments.entrants import Entrant
-from arena_tournaments.faults import Fault
-from arena_tournaments.keys import Key
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.faults import Fault
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.matches import PlayedMatch, unpack_replay
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, Tournament
@@ -76,7 +75,7 @@ def record_of(
     bots = [entrants[id] for id in match.seats]
     versions = [bot.version for bot in bots]
     return {
-        **to_record(event.setup, *replays.unpack(match.replay)),
+        **to_record(event.setup, *unpack_replay(match.replay)),
         "match": key.match_id(match.deal, match.rotation),
         "deal": key.deal_id(match.deal),
         "bots": [bot.name for bot in bots],

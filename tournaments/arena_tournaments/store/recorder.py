@@ -6,7 +6,8 @@ import struct
 from collections import Counter
 from typing import Final
 
-from arena_tournaments.blocks import Block, BlockResult, Effort, PlayedMatch
+from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
+from arena_tournaments.referee.block import Block
 from arena_tournaments.store.database import Database
 
 # A log keeps its beginning, where the first error is, and its latest part.

@@ -9,14 +9,12 @@ from itertools import count
 from typing import Any
 
 from arena_engine import Setup
-from arena_engine.errors import ArenaError, suggest
+from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import GAMES
-from arena_tournaments.blocks import TimeLimits
-from arena_tournaments.entrants import Entrant, Kind
-from arena_tournaments.inputs import quoted
-from arena_tournaments.inputs.tournament import LADDER
-from arena_tournaments.keys import Key
-from arena_tournaments.plan import Event, Plan
+from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.model.settings import LADDER, TimeLimits
 from arena_tournaments.store.database import Database
 
 

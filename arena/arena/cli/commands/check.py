@@ -33,8 +33,8 @@ def check(
     """Build a bot and play each of its games. The status is 1 if anything goes wrong."""
     from arena.workbench.checking import check_bot
     from arena.workbench.conditions import local_conditions, server_conditions
-    from arena_tournaments.inputs.tournament import gather_settings, split_options
-    from arena_tournaments.roster import find_bot
+    from arena_tournaments.bot_files.local_bots import find_bot
+    from arena_tournaments.readers.tournament_file import gather_settings, split_options
 
     flags = {
         "games": game, "players": players, "options": split_options(option), "deals": deals, "seed": seed,

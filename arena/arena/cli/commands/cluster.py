@@ -30,7 +30,7 @@ def head(
     workers: NodeWorkers = None,
 ) -> None:
     """Start a cluster, print its address for --ray, and run until stopped."""
-    from arena_tournaments.cluster.member import run_head
+    from arena_tournaments.workers.cluster.member import run_head
 
     _stop_cleanly_on_sigterm()
     run_head(host, port, _count(workers), _announce, note)
@@ -47,14 +47,14 @@ def join(
     workers: NodeWorkers = None,
 ) -> None:
     """Add this machine to a cluster until stopped."""
-    from arena_tournaments.cluster.member import run_member
+    from arena_tournaments.workers.cluster.member import run_member
 
     _stop_cleanly_on_sigterm()
     run_member(address, host, _count(workers), _announce, note)
 
 
 def _count(workers: int | None) -> int:
-    from arena_tournaments.dispatch.workers import usable_cores
+    from arena_tournaments.workers.workers import usable_cores
 
     return usable_cores() if workers is None else workers
 

@@ -34,7 +34,7 @@ def compare(
     """Play until it is clear whether NEW is better than OLD."""
     from arena.workbench.comparing import compare_bots
     from arena_engine.games import GAMES
-    from arena_tournaments.inputs.tournament import gather_settings, split_options
+    from arena_tournaments.readers.tournament_file import gather_settings, split_options
 
     flags = {
         "games": game, "bots": [new, old], "players": players, "options": split_options(option), "deals": max_deals,

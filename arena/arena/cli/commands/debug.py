@@ -33,12 +33,12 @@ def debug(
     """Feed one seat of a record to a bot, with no clock, and show where its moves differ."""
     from arena.workbench import recordings
     from arena.workbench.debugging import Rerun, choose_seat
-    from arena_tournaments import roster
-    from arena_tournaments.ratings.report import printable
+    from arena_tournaments.bot_files import local_bots
+    from arena_tournaments.model.text import printable
 
     if bot is None and not attach:
         raise ArenaError("Name a BOT to start, or give --attach and start it yourself.")
-    found = None if attach or bot is None else roster.find_bot(bot)
+    found = None if attach or bot is None else local_bots.find_bot(bot)
     recording = recordings.choose_record(file, match, record)
     seat = choose_seat(recording.replay, seat)
     origin = (
@@ -46,7 +46,7 @@ def debug(
     )
     rerun = Rerun(recording, seat, turn, origin)
     if found:
-        roster.enter([found], on_build=lambda name: note(printable(f"Building {name}.")))
+        local_bots.enter([found], on_build=lambda name: note(printable(f"Building {name}.")))
     signal.signal(signal.SIGTERM, lambda number, frame: signal.raise_signal(signal.SIGINT))
     if not rerun.run(found):
         raise typer.Exit(1)

@@ -28,7 +28,7 @@ def submit(
     from arena.cli.listing import safe
     from arena.client import Client
     from arena_protocol.v1 import arena_pb2 as pb
-    from arena_tournaments.packages import build_bot, load_bot, pack
+    from arena_tournaments.bot_files import build_bot, load_bot, pack
 
     package = load_bot(bot)
     with Client(server, token) as client:
@@ -63,7 +63,7 @@ def connect(bot: Bot, name: Name = None, server: Server = None, token: Token = N
 
     from arena.client import Client
     from arena.dialling import BotEnded, Dialler
-    from arena_tournaments.packages import build_bot, load_bot
+    from arena_tournaments.bot_files import build_bot, load_bot
 
     package = load_bot(bot)
     with Client(server, token) as client:
@@ -90,7 +90,7 @@ def logs(
 ) -> None:
     """Print what a bot wrote, with its faults and tracebacks."""
     from arena.cli.listing import safe
-    from arena_tournaments.inputs import quoted
+    from arena_engine.errors import quoted
 
     if server:
         from arena.client import Client

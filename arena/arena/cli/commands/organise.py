@@ -95,7 +95,7 @@ def watch(name: Name, json: Json = False, server: Server = None, token: Token = 
     """Follow a server's tournament to its end, and print its tables."""
     from arena.cli.remote import follow
     from arena.client import Client
-    from arena_tournaments.inputs.tournament import LADDER
+    from arena_tournaments.model.settings import LADDER
 
     if name == LADDER:
         raise ArenaError("The ladder has no end. `arena ratings` prints it as it stands.")
@@ -126,8 +126,8 @@ def deadline(
 
     from arena.cli.listing import local_time
     from arena.client import Client
+    from arena_engine.errors import quoted
     from arena_protocol.v1 import arena_pb2 as pb
-    from arena_tournaments.inputs import quoted
 
     text = when.strip().upper()
     try:

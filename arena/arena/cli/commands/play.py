@@ -27,12 +27,12 @@ def play(
     """Play a game yourself, against bots."""
     from arena.workbench.sitting import Sitting
     from arena_engine.games import find_game
-    from arena_tournaments import roster
-    from arena_tournaments.inputs.tournament import split_options
-    from arena_tournaments.plan import setups_for
-    from arena_tournaments.ratings.report import printable
+    from arena_tournaments.bot_files import local_bots
+    from arena_tournaments.model.settings import setups_for
+    from arena_tournaments.model.text import printable
+    from arena_tournaments.readers.tournament_file import split_options
 
     (setup,) = setups_for([find_game(game).id], 4 if players is None else players, split_options(option))
-    found = [roster.find_bot(spec) for spec in bot or ["greedy"]]
-    bots = roster.enter(found, on_build=lambda name: note(printable(f"Building {name}.")))
+    found = [local_bots.find_bot(spec) for spec in bot or ["greedy"]]
+    bots = local_bots.enter(found, on_build=lambda name: note(printable(f"Building {name}.")))
     Sitting(setup, seat, bots, seed or secrets.token_hex(4)).play()

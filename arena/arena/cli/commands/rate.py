@@ -40,8 +40,8 @@ def rate(
 ) -> None:
     """Rate results from anywhere, given as a CSV file."""
     from arena.cli.tables import print_tables
-    from arena_tournaments.inputs.results_csv import read_results
     from arena_tournaments.ratings.build import build_table
+    from arena_tournaments.readers.results_csv import read_results
 
     tables = []
     for part in read_results(file):

@@ -20,7 +20,7 @@ def replay(
     as_json: options.Json = False,
 ) -> None:
     """Check recorded games against the rules, and show them move by move."""
-    from arena_tournaments.inputs.records import read_replays
+    from arena_tournaments.readers.records import read_replays
 
     for number, game in enumerate(read_replays(file), 1):
         print(json.dumps(_summary(game)) if as_json else "\n".join(_lines(number, game)))

@@ -48,7 +48,7 @@ def run(
     token: shared.Token = None,
 ) -> None:
     """Play a round robin or a gauntlet, and print its tables."""
-    from arena_tournaments.inputs.tournament import gather_settings, split_options
+    from arena_tournaments.readers.tournament_file import gather_settings, split_options
 
     flags = {
         "games": game, "bots": bot, "challenger": challenger, "entrants": entrants, "players": players,
@@ -68,7 +68,7 @@ def run(
 
     # A file's paths start from its own folder, and a flag's from the current one.
     if file:
-        from arena_tournaments.roster import beside
+        from arena_tournaments.bot_files.local_bots import beside
 
         bots = settings.bots if bot else [beside(file, spec) for spec in settings.bots]
         challenger = challenger or (settings.challenger and beside(file, settings.challenger))
@@ -85,7 +85,7 @@ def resume(
 ) -> None:
     """Finish an interrupted tournament."""
     from arena.cli.playing import finish
-    from arena_tournaments.running import check_resumable
+    from arena_tournaments.dispatch.running import check_resumable
     from arena_tournaments.store import tournaments
     from arena_tournaments.store.database import Database
 
@@ -114,7 +114,7 @@ def demo(
 
     from arena.cli.playing import run_locally
     from arena_engine import COMPILED
-    from arena_tournaments.inputs.tournament import gather_settings
+    from arena_tournaments.readers.tournament_file import gather_settings
 
     example = files("arena_bots") / "examples" / "hasty.py"
     search = "search" if COMPILED else "search:sims=20"

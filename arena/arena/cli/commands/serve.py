@@ -55,10 +55,10 @@ def serve(
     from arena.addresses import Address
     from arena.server import serving
     from arena.server.config import Config, Tls
-    from arena_tournaments.inputs.tournament import gather_settings, split_options
-    from arena_tournaments.plan import limits_of, setups_for
-    from arena_tournaments.roster import checked_house_entrant
-    from arena_tournaments.sandbox import Sandbox
+    from arena_tournaments.bot_files.local_bots import checked_house_entrant
+    from arena_tournaments.model.settings import limits_of, setups_for
+    from arena_tournaments.readers.tournament_file import gather_settings, split_options
+    from arena_tournaments.sandbox.sandbox import Sandbox
     from arena_tournaments.store.database import Database
 
     grpc_address = Address.parse(grpc, "--grpc")

@@ -1,0 +1,113 @@
+"""From the bots that a user named on this machine to a tournament's entrants."""
+
+import os
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from arena_bots.house import HOUSE_NAMES, house_bot
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_tournaments.bot_files import BotPackage, build_bot, load_bot
+from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
+
+Manifest = dict[str, str]
+
+
+def is_house_name(spec: str) -> bool:
+    return spec.partition(":")[0].strip().lower() in HOUSE_NAMES
+
+
+def checked_house_entrant(spec: str) -> Entrant:
+    house_bot(spec)
+    return house_entrant("".join(spec.lower().split()))
+
+
+def beside(file: Path, spec: str) -> str:
+    """A bot that `file` names, as it is named from the current folder. The file may have been written on Windows."""
+    if is_house_name(spec) or not spec:
+        return spec
+    path = file.parent / os.path.expanduser(spec.replace("\\", "/"))
+    if not _exists(path) and not path.suffix and "/" not in spec:
+        raise ArenaError(f"{file}: {_unknown(spec)}")
+    return f"./{path}" if is_house_name(str(path)) else str(path)
+
+
+def find_bot(spec: str) -> Entrant | BotPackage:
+    """A house bot, or the user's bot at that path."""
+    if is_house_name(spec):
+        return checked_house_entrant(spec)
+    path = Path(os.path.expanduser(spec))
+    if not spec.strip() or not (_exists(path) or path.suffix or "/" in spec):
+        raise ArenaError(_unknown(spec))
+    return load_bot(path)
+
+
+def _unknown(spec: str) -> str:
+    return (
+        f"{quoted(spec)} is not a house bot, a file or a folder. {suggest(spec, HOUSE_NAMES)} "
+        "Your own bot is a Python file or a folder with a bot.toml."
+    )
+
+
+def _exists(path: Path) -> bool:
+    try:
+        return path.exists()
+    except OSError:
+        return False
+
+
+def enter(
+    bots: Sequence[Entrant | BotPackage], on_build: Callable[[str], None] = lambda name: None, build: bool = True
+) -> list[Entrant]:
+    """Builds users' bots, checks that they can start, and numbers all under names that differ."""
+    entrants = []
+    for bot in bots:
+        if isinstance(bot, BotPackage):
+            if bot.build and build:
+                on_build(bot.name)
+                build_bot(bot)
+            bot.command()
+            bot = Entrant(bot.name, Kind.LOCAL, str(bot.path), bot.digest(), games=bot.games)
+        entrants.append(bot)
+    return numbered(_told_apart(entrants))
+
+
+def numbered(entrants: Sequence[Entrant]) -> list[Entrant]:
+    return [replace(entrant, id=number) for number, entrant in enumerate(entrants, 1)]
+
+
+def _told_apart(entrants: list[Entrant]) -> list[Entrant]:
+    """Different bots of one name get their folder's name in front; the same bot twice gets a number."""
+    sources = Counter(name for name, _ in {(entrant.name, entrant.source) for entrant in entrants})
+    taken: set[str] = set()
+    named = []
+    for entrant in entrants:
+        name = entrant.name
+        if sources[name] > 1 and entrant.kind is Kind.LOCAL:
+            path = Path(entrant.source)
+            name = f"{path.name if path.is_dir() and path.name != name else path.parent.name}/{name}"
+        unique, copy = name, 1
+        while unique in taken:
+            copy += 1
+            unique = f"{name}#{copy}"
+        taken.add(unique)
+        named.append(replace(entrant, name=unique))
+    return named
+
+
+def manifests_of(entrants: Sequence[Entrant]) -> dict[int, Manifest]:
+    return {entrant.id: load_bot(entrant.source).manifest() for entrant in entrants if entrant.kind is Kind.LOCAL}
+
+
+def change_in(entrant: Entrant, manifest: Manifest) -> str | None:
+    """What has happened to a local bot's files since `manifest` was taken, if anything."""
+    try:
+        now = load_bot(entrant.source).manifest()
+    except ArenaError as error:
+        return str(error).removesuffix(".")
+    for name in sorted(now.keys() | manifest.keys()):
+        if now.get(name) != manifest.get(name):
+            what = "is new" if name not in manifest else "is missing" if name not in now else "has changed"
+            return f"{quoted(name)} {what} ({entrant.source})"
+    return None

@@ -1,0 +1,85 @@
+"""Starting a tournament on this machine, and playing a stored one to its end."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
+from pathlib import Path
+from typing import Final
+
+from arena_engine.errors import ArenaError, quoted
+from arena_tournaments.bot_files import BotPackage, local_bots
+from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.dispatch.planned import PlannedJob
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.plan import Plan
+from arena_tournaments.model.settings import TournamentSettings, setups_for
+from arena_tournaments.sandbox.sandbox import Sandbox
+from arena_tournaments.schedules.planning import plan_tournament
+from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.recorder import Recorder
+from arena_tournaments.store.refitter import Refitter
+from arena_tournaments.store.tournaments import State, Tournament
+from arena_tournaments.workers.workers import Workers
+
+_REFIT_SECONDS: Final = 10.0
+
+
+def plan_locally(
+    settings: TournamentSettings,
+    bots: Sequence[Entrant | BotPackage],
+    challenger: Entrant | BotPackage | None = None,
+    on_build: Callable[[str], None] = lambda name: None,
+) -> Plan:
+    """Checks everything that can be checked before play, the quick things first."""
+    setups_for(settings.games, settings.players, settings.options)
+    if challenger and challenger not in bots:
+        bots = [challenger, *bots]
+    # A `build` line would run outside the sandbox, with the rights of whoever asked for one.
+    entrants = local_bots.enter(bots, on_build, build=not settings.sandbox)
+    return plan_tournament(settings, entrants, entrants[bots.index(challenger)] if challenger else None)
+
+
+def start(db: Database, plan: Plan, name: str | None, stem: str) -> Tournament:
+    return tournaments.create(db, name, plan, local_bots.manifests_of(list(plan.entrants.values())), stem=stem)
+
+
+def working_sandbox(data: Path) -> Sandbox:
+    sandbox = Sandbox(hidden=(data.absolute(),))
+    if problem := sandbox.problem():
+        raise ArenaError(problem)
+    return sandbox
+
+
+def changed_bot(db: Database, tournament: Tournament) -> str | None:
+    """Names a local bot whose files are not those that the tournament began with, and what differs."""
+    entrants = tournaments.entrants(db, tournament.id)
+    for id, manifest in tournaments.manifests(db, tournament.id).items():
+        if change := local_bots.change_in(entrants[id], manifest):
+            return f"{entrants[id].name} is not as it was when {quoted(tournament.name)} began: {change}."
+    return None
+
+
+def check_resumable(db: Database, tournament: Tournament) -> None:
+    if change := changed_bot(db, tournament):
+        raise ArenaError(f"{change} Put it back, or start a new tournament.")
+
+
+def claim(db: Database, tournament: Tournament) -> AbstractContextManager[None]:
+    """Only one process at a time plays a tournament."""
+    return db.exclusively(f"tournament-{tournament.id}", f"{quoted(tournament.name)} is being played right now.")
+
+
+def remaining_job(db: Database, tournament: Tournament, sandbox: Sandbox | None) -> PlannedJob:
+    unplayed = {event.id: matches.unplayed(db, event) for event in tournament.events}
+    job = PlannedJob(tournaments.load_plan(db, tournament), Recorder(db, tournament.id), sandbox, unplayed)
+    job.runs_ahead = True
+    return job
+
+
+def play(
+    db: Database, tournament: Tournament, job: PlannedJob, workers: Workers, each_step: Callable[[], None]
+) -> None:
+    tournaments.set_state(db, tournament.id, State.RUNNING)
+    with Refitter(db, lambda: [tournament.name], _REFIT_SECONDS):
+        drive(job, workers, each_step)
+    tournaments.set_state(db, tournament.id, State.FINISHED)

@@ -1,0 +1,1 @@
+"""The plain data that every other folder shares: settings, entrants, deals, matches, faults and keys."""

@@ -1,0 +1,60 @@
+"""A deal, and the order in which a line-up sits for it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import combinations
+from typing import NamedTuple
+
+from arena_engine import Setup
+from arena_engine.rng import Rng
+
+# The ids of the entrants that play a deal together, sorted.
+Lineup = tuple[int, ...]
+
+
+class Deal(NamedTuple):
+    """One shuffle of the cards, played in every rotation of `seats`, which holds entrants' ids."""
+
+    number: int
+    seats: tuple[int, ...]
+
+    def rotated(self, rotation: int) -> tuple[int, ...]:
+        return self.seats[rotation:] + self.seats[:rotation]
+
+    def copies(self, rotation: int) -> Iterator[tuple[int, int]]:
+        """For each seat, its entrant and how many earlier seats that entrant has too."""
+        seats = self.rotated(rotation)
+        return ((entrant, seats[:seat].count(entrant)) for seat, entrant in enumerate(seats))
+
+
+def seat_order(lineup: Lineup, setup: Setup, deal: int, seed: int, fillers: Sequence[int] = ()) -> tuple[int, ...]:
+    """The seat order of one deal. Empty seats go to `fillers`, or else to copies, taking turns from deal to deal."""
+    spare = fillers or lineup
+    empty = setup.players - len(lineup)
+    bots = [*lineup, *(spare[(deal * empty + place) % len(spare)] for place in range(empty))]
+    rng = Rng(seed)
+    if len(set(setup.sides)) == setup.players:
+        return tuple(_shuffled(bots, rng))
+    splits = _team_splits(tuple(sorted(bots)))
+    # Copies come round every len(spare) deals, so partners change after a whole turn of them.
+    split = splits[(deal // len(spare) if empty else deal) % len(splits)]
+    teams = [_shuffled(list(team), rng) for team in split]
+    return tuple(teams[side].pop() for side in setup.sides)
+
+
+def _shuffled(bots: list[int], rng: Rng) -> list[int]:
+    for last in range(len(bots) - 1, 0, -1):
+        other = rng.below(last + 1)
+        bots[last], bots[other] = bots[other], bots[last]
+    return bots
+
+
+@cache
+def _team_splits(bots: Lineup) -> list[tuple[Lineup, Lineup]]:
+    """The ways to make two teams. A team against its own likeness says nothing, so that is a last resort."""
+    splits = set()
+    for team in combinations(bots, len(bots) // 2):
+        rest = tuple(sorted((Counter(bots) - Counter(team)).elements()))
+        splits.add((min(team, rest), max(team, rest)))
+    return sorted(split for split in splits if split[0] != split[1]) or sorted(splits)

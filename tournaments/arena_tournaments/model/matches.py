@@ -1,0 +1,73 @@
+"""Matches that have been played, as a worker returns them and the store keeps them."""
+
+import struct
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from arena_tournaments.model.faults import Failure, Fault
+
+
+class PlayedMatch(NamedTuple):
+    deal: int
+    rotation: int
+    seats: tuple[int, ...]
+    scores: list[int]
+    ranks: list[int]
+    faults: list[Fault]
+    # The shuffles and moves, as `pack_replay` gives them.
+    replay: bytes
+
+
+@dataclass
+class Effort:
+    """The time charged to one entrant, and the moves that it was for."""
+
+    seconds: float = 0.0
+    moves: int = 0
+    longest_start: float = 0.0
+
+
+@dataclass
+class BlockResult:
+    node: str
+    # Whole deals only, in schedule order.
+    matches: list[PlayedMatch] = field(default_factory=list)
+    # Deals that a bug of ours spoiled, each with its traceback.
+    spoiled: dict[int, str] = field(default_factory=dict)
+    effort: dict[int, Effort] = field(default_factory=dict)
+    output: dict[int, str] = field(default_factory=dict)
+    suspended: dict[int, Failure] = field(default_factory=dict)
+    # The games that each program named in its hello; none means all.
+    claims: dict[int, tuple[str, ...]] = field(default_factory=dict)
+    # How many times a player was given the turns that waited for it.
+    batches: int = 0
+    play_seconds: float = 0.0
+    start_seconds: float = 0.0
+
+
+def pack_replay(shuffles: Sequence[Sequence[int]], moves: list[int]) -> bytes:
+    """A match's shuffles and moves as a few hundred bytes. Stores keep this format, so it never changes.
+
+    The layout is: bytes per move (1 or 2), the number of shuffles, each shuffle as a length and card codes, then
+    the moves, little-endian.
+    """
+    try:
+        width, packed_moves = 1, bytes(moves)
+    except ValueError:
+        width, packed_moves = 2, struct.pack(f"<{len(moves)}H", *moves)
+    parts = [bytes((width, len(shuffles)))]
+    for shuffle in shuffles:
+        parts += (bytes((len(shuffle),)), bytes(shuffle))
+    return b"".join(parts) + packed_moves
+
+
+def unpack_replay(data: bytes) -> tuple[list[list[int]], list[int]]:
+    width, count, at = data[0], data[1], 2
+    shuffles = []
+    for _ in range(count):
+        end = at + 1 + data[at]
+        shuffles.append(list(data[at + 1 : end]))
+        at = end
+    moves = data[at:] if width == 1 else struct.unpack_from(f"<{(len(data) - at) // 2}H", data, at)
+    return shuffles, list(moves)

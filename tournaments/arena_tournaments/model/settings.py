@@ -1,0 +1,110 @@
+"""What a tournament is asked to be: a file's keys, which are also `arena run`'s flags."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Any, Final
+
+from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
+
+from arena_engine import Setup
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_engine.games import GAMES, find_game
+from arena_tournaments.model.text import is_name, parse_duration
+
+LADDER: Final = "ladder"
+MAX_NAME: Final = 64
+MAX_BOTS: Final = 2000
+MAX_DEALS: Final = 10_000_000
+MAX_LINEUPS: Final = 100_000
+MAX_WORKERS: Final = 4096
+SHORTEST_TIME: Final = 0.001
+
+
+def _listed(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+def _game_ids(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(find_game(name).id for name in names))
+
+
+def _valid_name(name: str) -> str:
+    if len(name) > MAX_NAME or not is_name(name):
+        raise ArenaError(f"{quoted(name)} cannot be a name. Use 1 to {MAX_NAME} printable characters, with no slash.")
+    if name.lower() == LADDER:
+        raise ArenaError(f"{quoted(name)} is the name of a server's ladder. Choose another.")
+    return name
+
+
+def _not_boolean(value: object) -> object:
+    if isinstance(value, bool):
+        raise ArenaError(f"it needs a number, not {str(value).lower()}.")
+    return value
+
+
+def _some_time(seconds: float) -> float:
+    if seconds < SHORTEST_TIME:
+        raise ArenaError("it must be at least 1ms.")
+    return seconds
+
+
+def _as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+Count = Annotated[int, BeforeValidator(_not_boolean)]
+Seconds = Annotated[float, BeforeValidator(parse_duration)]
+SomeSeconds = Annotated[Seconds, AfterValidator(_some_time)]
+Text = Annotated[str, BeforeValidator(_as_text)]
+Names = Annotated[list[str], BeforeValidator(_listed)]
+
+
+class TournamentSettings(BaseModel):
+    model_config = ConfigDict(frozen=True, extra="forbid")
+
+    name: Annotated[Text, AfterValidator(_valid_name)] | None = None
+    games: Annotated[Names, AfterValidator(_game_ids)] = Field([], validation_alias=AliasChoices("games", "game"))
+    bots: Names = Field([], validation_alias=AliasChoices("bots", "bot"), max_length=MAX_BOTS)
+    challenger: str | None = Field(None, validation_alias=AliasChoices("challenger", "gauntlet"))
+    entrants: bool = False
+    players: Count = 4
+    options: dict[str, Any] = Field({}, validation_alias=AliasChoices("options", "option"))
+    deals: Count = Field(100, ge=1, le=MAX_DEALS)
+    max_lineups: Count = Field(500, ge=1, le=MAX_LINEUPS)
+    seed: Text | None = None
+    move_time: SomeSeconds = 1.0
+    bank: Seconds = 5.0
+    start_time: SomeSeconds = 30.0
+    sandbox: bool = False
+    workers: Annotated[Count, Field(ge=0, le=MAX_WORKERS)] | None = None
+    ray: str | None = None
+
+
+@dataclass(frozen=True)
+class TimeLimits:
+    """In seconds."""
+
+    move_time: float = 1.0
+    bank: float = 5.0
+    start_time: float = 30.0
+
+
+def setups_for(games: Sequence[str], players: int, options: Mapping[str, Any]) -> list[Setup]:
+    """Each option goes to the game that has it. With no games named, all that seat `players` are played."""
+    chosen = [GAMES[id] for id in games] or [game for game in GAMES.values() if players in game.seats]
+    chosen = chosen or list(GAMES.values())
+    takers = {option.name: game for game in chosen for option in game.options}
+    given: dict[str, dict[str, Any]] = {game.id: {} for game in chosen}
+    for key, value in options.items():
+        name = key.strip().lower()
+        if name not in takers:
+            names = ", ".join(game.id for game in chosen)
+            raise ArenaError(f"{quoted(key)} is not an option of {names}. {suggest(name, takers)}")
+        for game in chosen:
+            if any(option.name == name for option in game.options):
+                given[game.id][name] = game.parse_option(name, value) if isinstance(value, str) else value
+    return [game.setup(players, given[game.id]) for game in chosen]
+
+
+def limits_of(settings: TournamentSettings) -> TimeLimits:
+    return TimeLimits(settings.move_time, settings.bank, settings.start_time)

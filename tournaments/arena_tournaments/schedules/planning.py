@@ -1,0 +1,56 @@
+"""From a tournament's settings and entrants to its plan."""
+
+from collections.abc import Sequence
+
+from arena_engine import Setup
+from arena_engine.errors import ArenaError
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.keys import Key
+from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.model.settings import TimeLimits, TournamentSettings, limits_of, setups_for
+from arena_tournaments.schedules.lineups import choose_lineups
+
+
+def plan_tournament(
+    settings: TournamentSettings,
+    entrants: Sequence[Entrant],
+    challenger: Entrant | None = None,
+    fillers: Sequence[Entrant] = (),
+) -> Plan:
+    """A round robin among `entrants`, or the gauntlet of one of them. A bot sits out games that it does not play."""
+    key = Key.new(settings.seed)
+    events: list[Event] = []
+    for setup in setups_for(settings.games, settings.players, settings.options):
+        game = setup.game.id
+        playing = [entrant for entrant in entrants if entrant.plays(game)]
+        if challenger and not challenger.plays(game):
+            problem = f"{challenger.name} does not play {game}. It plays {', '.join(challenger.games)}."
+        elif len({entrant.id for entrant in (*playing, *fillers)}) < 2 or not playing:
+            problem = f"{game} needs at least two bots, and has {len(playing)}. Add one, such as --bot greedy."
+        else:
+            game_key = key.for_game(game)
+            seed = game_key.lineup_seed()
+            lineups = choose_lineups(playing, setup.players, settings.max_lineups, seed, challenger)
+            filler_ids = tuple(filler.id for filler in fillers)
+            events.append(Event(len(events) + 1, setup, game_key, lineups, settings.deals, filler_ids))
+            continue
+        if settings.games:
+            raise ArenaError(problem)
+    if not events:
+        raise ArenaError("A tournament needs at least two bots that play the same game. Add one, such as --bot greedy.")
+    for entrant in entrants:
+        if not any(entrant.plays(event.setup.game.id) for event in events):
+            raise ArenaError(f"{entrant.name} plays none of this tournament's games, only {', '.join(entrant.games)}.")
+    everyone = {entrant.id: entrant for entrant in (*entrants, *fillers)}
+    return Plan(key, everyone, events, limits_of(settings), settings.sandbox)
+
+
+def plan_one_against_copies(
+    bot: Entrant, opponent: Entrant, setups: Sequence[Setup], deals: int, limits: TimeLimits, key: Key
+) -> Plan:
+    """`bot` in one seat and copies of `opponent` in the rest. The two need different ids."""
+    events = [
+        Event(number, setup, key.for_game(setup.game.id), [(bot.id,)], deals, (opponent.id,))
+        for number, setup in enumerate(setups, 1)
+    ]
+    return Plan(key, {bot.id: bot, opponent.id: opponent}, events, limits)
