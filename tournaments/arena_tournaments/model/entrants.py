@@ -37,6 +37,16 @@ class Entrant:
         """Whether a worker starts processes for it."""
         return self.kind in (Kind.LOCAL, Kind.UPLOAD)
 
+    @property
+    def is_remote(self) -> bool:
+        """Whether it plays from its author's machine, so that it may be away, and each turn crosses the network."""
+        return self.kind is Kind.DIAL_IN
+
+    @property
+    def can_replay_deals(self) -> bool:
+        """Whether it can be given the same cards twice. We cannot make a bot on another's machine forget them."""
+        return not self.is_remote
+
     def plays(self, game: str) -> bool:
         return not self.games or game in self.games
 

@@ -51,6 +51,11 @@ class Tournament:
         return self.name == LADDER
 
     @property
+    def is_endless(self) -> bool:
+        """Whether it has no planned end, and its entrants come and go."""
+        return self.is_ladder
+
+    @property
     def matches_planned(self) -> int:
         return sum(event.planned * event.setup.players for event in self.events)
 
