@@ -1,6 +1,8 @@
 # Everything is installed into .venv. Give PYTHON=python3.12 to choose the interpreter.
 PYTHON ?= python3
 BIN := .venv/bin
+# A file's tests stay on one core, because they share servers and browsers. ARGS="-n 0" runs all in one process.
+PYTEST := $(BIN)/pytest -n auto --dist loadfile
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
 .PHONY: install demo test lint generate release-check engine
@@ -12,7 +14,7 @@ demo: install
 	$(BIN)/arena demo
 
 test: .venv/installed-test engine
-	$(BIN)/pytest $(ARGS)
+	$(PYTEST) $(ARGS)
 
 lint: .venv/installed-dev engine
 	$(BIN)/ruff check
@@ -27,7 +29,7 @@ generate: .venv/installed-dev
 	$(BIN)/python proto/generate.py
 
 release-check: lint
-	ARENA_FULL=1 CI=true $(BIN)/pytest --timeout 3600 -n 2 --dist loadfile $(ARGS)
+	ARENA_FULL=1 CI=true $(PYTEST) --timeout 3600 $(ARGS)
 	$(BIN)/arena bench --scale --check
 
 # Compiles the engine again if its sources have changed, and is instant if not.

@@ -8,6 +8,13 @@ for name in ("ARENA_DATA", "ARENA_SERVER", "ARENA_TOKEN"):
     os.environ.pop(name, None)
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 pytest.register_assert_rewrite("support")
+pytest_plugins = ["support.programs"]
+
+
+@pytest.hookimpl(optionalhook=True)
+def pytest_xdist_auto_num_workers():
+    """The cores that this process may use. Left alone, xdist counts the whole machine's."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
 
 
 def pytest_collection_modifyitems(config, items):

@@ -13,7 +13,8 @@ from arena_engine.errors import ArenaError
 from arena_protocol.channels import open_channel
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_tournaments.store import matches, tournaments
-from support import FULL, eventually, unavailable
+from support import FULL, eventually, need, unavailable
+from support.programs import need_root
 from support.referee import kit_bot
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 
@@ -75,6 +76,8 @@ def test_kill_9_at_random_moments_loses_nothing_and_the_server_carries_on(tmp_pa
 
 @pytest.fixture
 def small_disk(tmp_path):
+    need("mount")
+    need_root("to mount a small file system")
     disk = tmp_path / "disk"
     disk.mkdir()
     if subprocess.run(["mount", "-t", "tmpfs", "-o", "size=40m", "small", disk], capture_output=True).returncode:

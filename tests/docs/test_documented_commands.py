@@ -1,7 +1,8 @@
 """Every command in the README and the docs works as it is written.
 
 A page's blocks run in order, in one shell and one scratch folder. A block whose first line is `# name.ext` is saved
-under that name. exceptions.toml lists the blocks that cannot run there, beside what does run them.
+under that name. exceptions.toml lists the blocks that cannot run there, beside what does run them, and
+the programs that a page or one of its blocks needs.
 """
 
 import re
@@ -11,11 +12,13 @@ from pathlib import Path
 import psutil
 import pytest
 
-from support import FULL, ROOT, need
+from support import FULL, ROOT, need, unavailable
 from support.manual import blocks_of, pages, run_page
+from support.programs import lacking
 
 EXCEPTIONS = tomllib.loads(Path(__file__).with_name("exceptions.toml").read_text())
 ELSEWHERE = EXCEPTIONS.get("elsewhere", [])
+NEEDS = EXCEPTIONS["needs"]
 
 
 def blocks_in(page):
@@ -30,8 +33,10 @@ def is_listed(entry, page, block):
 def test_the_commands_of_a_page_work(page, tmp_path):
     blocks = [block for block in blocks_in(page) if not any(is_listed(entry, page, block) for entry in ELSEWHERE)]
     assert all(block.language for block in blocks), "a block with no language could be a command that is never run"
-    if any(block.is_shell and re.search(r"--sandbox|arena serve", block.text) for block in blocks):
-        need("bwrap")
+    needs = [entry for entry in NEEDS if entry["page"] == page]
+    unmet = [entry for entry in needs if "has" in entry and lacking(*entry["programs"])]
+    need(*(program for entry in needs if entry not in unmet for program in entry["programs"]))
+    blocks = [block for block in blocks if not any(is_listed(entry, page, block) for entry in unmet)]
     status, output = run_page(blocks, tmp_path, shrink=not FULL and page not in EXCEPTIONS["full_size"])
     assert status == 0, output[-6000:]
     rest = output
@@ -39,13 +44,16 @@ def test_the_commands_of_a_page_work(page, tmp_path):
         found = re.search(claim, rest, re.M)
         assert found, f"no {claim!r} in:\n{output[-6000:]}"
         rest = rest[found.end() :]
+    for entry in unmet:
+        unavailable(f"{page} passed, except for the block with `{entry['has']}`, which {lacking(*entry['programs'])}")
 
 
-def test_each_block_that_is_run_elsewhere_exists_and_so_does_what_runs_it():
-    assert {*EXCEPTIONS["full_size"], *EXCEPTIONS["claims"]} <= set(pages())
-    for entry in ELSEWHERE:
+def test_each_listed_block_exists_and_so_does_what_runs_it():
+    assert {*EXCEPTIONS["full_size"], *EXCEPTIONS["claims"], *(entry["page"] for entry in NEEDS)} <= set(pages())
+    for entry in [*ELSEWHERE, *(entry for entry in NEEDS if "has" in entry)]:
         page = entry["page"]
         assert sum(is_listed(entry, page, block) for block in blocks_in(page)) == 1, f"{entry} must fit one block"
+    for entry in ELSEWHERE:
         assert runner_exists(entry["run_by"]), entry
 
 

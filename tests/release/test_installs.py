@@ -80,7 +80,6 @@ def test_a_git_url_on_python_3_13(repository, folder):
 
 
 def test_make_demo_in_a_fresh_clone(clone):
-    need("make")
     printed = run("make", "demo", cwd=clone).stdout
     assert "(compiled engine)" in printed
     assert all(f"{game}, 4 players" in printed for game in GAMES)

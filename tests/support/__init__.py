@@ -1,30 +1,17 @@
 """Helpers that tests of every layer share."""
 
 import os
-import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
 
-import pytest
+from support.programs import need as need
+from support.programs import unavailable as unavailable
 
 ROOT = Path(__file__).parents[2]
 FULL = os.environ.get("ARENA_FULL") == "1"
 ARENA = [sys.executable, "-m", "arena"]
-
-
-def unavailable(reason):
-    """Skips the test for a user. In CI, where everything is installed, fails it."""
-    if os.environ.get("CI"):
-        pytest.fail(reason)
-    pytest.skip(reason)
-
-
-def need(*programs):
-    for program in programs:
-        if not shutil.which(program):
-            unavailable(f"needs `{program}` on the PATH")
 
 
 def arena(*args, cwd=None, env=None, check=True, input=None, timeout=280):

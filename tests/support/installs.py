@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from support import ROOT, need, unavailable
+from support.programs import installed
 
 THIS_PYTHON = f"{sys.version_info.major}.{sys.version_info.minor}"
 
@@ -30,7 +31,7 @@ def run(*command, cwd=None, **extra):
 def find_python(version):
     """An interpreter of this version, from the PATH or from pyenv."""
     pyenv = Path(os.environ.get("PYENV_ROOT", Path.home() / ".pyenv"))
-    candidates = [sys.executable, shutil.which(f"python{version}"), *pyenv.glob(f"versions/{version}.*/bin/python")]
+    candidates = [sys.executable, installed(f"python{version}"), *pyenv.glob(f"versions/{version}.*/bin/python")]
     # A version manager's stand-in can be on the PATH and yet not run.
     for python in filter(None, candidates):
         said = subprocess.run([python, "--version"], capture_output=True, text=True).stdout
@@ -77,7 +78,7 @@ class Environment:
 
     def install(self, *what, **extra):
         """With uv if there is one, because it is several times quicker than pip."""
-        if uv := shutil.which("uv"):
+        if uv := installed("uv"):
             run(uv, "pip", "install", "--python", self.python, *what, cwd=self.work, **extra)
         else:
             run(sys.executable, "-m", "pip", "--python", self.python, "install", *what, cwd=self.work, **extra)

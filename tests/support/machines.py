@@ -7,6 +7,7 @@ from contextlib import ExitStack, suppress
 import psutil
 
 from support import need, unavailable
+from support.programs import need_root
 
 
 def is_gone(process):
@@ -21,8 +22,7 @@ class Machine(ExitStack):
     def __init__(self):
         super().__init__()
         need("unshare", "nsenter", "ip")
-        if os.geteuid() != 0:
-            unavailable("needs root, to make network namespaces")
+        need_root("to make network namespaces")
         holder = ["unshare", "--net", "sh", "-c", "ip link set lo up && echo up && exec cat"]
         self.holder = self.enter_context(subprocess.Popen(holder, stdin=subprocess.PIPE, stdout=subprocess.PIPE))
         if not self.holder.stdout.readline():
