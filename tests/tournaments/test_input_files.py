@@ -49,6 +49,21 @@ def test_every_usual_encoding_and_line_end_gives_the_same_text(tmp_path, mark, e
     assert read_text(tmp_path / "cup") == text
 
 
+@pytest.mark.parametrize(("mark", "encoding"), ENCODINGS)
+@pytest.mark.parametrize(
+    "rows", ["1,ÉÈ,1\n1,ÉÈ,2\n" * 9, "1,½,1\n1,€,2\n", "1,™,1\n" * 6, "1,a,1\n" * 9000 + "1,é,2\n"], ids=len
+)
+def test_names_that_look_like_no_language_keep_their_letters(mark, encoding, rows):
+    text = "match,bot,rank\n" + rows
+    assert decode_text(mark + text.encode(encoding), "file") == text
+
+
+@pytest.mark.parametrize("text", ["", "a", "é", "€", "字"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
+def test_a_file_of_one_character_or_none_is_read(text, encoding):
+    assert decode_text(text.encode(encoding), "file") == text
+
+
 def test_a_file_that_cannot_be_read_is_named_with_the_cause(tmp_path):
     (tmp_path / "big").write_bytes(b"x" * 2049)
     (tmp_path / "book").write_bytes(b"PK\x03\x04rest")

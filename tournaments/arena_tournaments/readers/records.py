@@ -10,7 +10,7 @@ from typing import Any, Final
 
 from arena_engine.errors import ArenaError, quoted
 from arena_engine.records import Replay, replay
-from arena_tournaments.readers.text import MIB, declared_encoding, decode_text
+from arena_tournaments.readers.text import MIB, decode_text
 
 MAX_LINE: Final = 4 * MIB
 MAX_SPREAD_FILE: Final = 16 * MIB
@@ -46,13 +46,14 @@ def read_records(path: Path | str) -> Iterator[tuple[int, Any]]:
 def _lines(path: Path | str) -> Iterator[str]:
     try:
         with open(path, "rb") as file:
-            encoding = declared_encoding(file.peek(4096))
-            # Latin-1 hands the bytes on unchanged, for `decode_text` to tell UTF-8 from Windows-1252.
-            with io.TextIOWrapper(file, encoding or "latin-1") as reader:
+            encoding = json.detect_encoding(file.peek(4))
+            # The file may be too long to hold. Latin-1 splits it into lines of unchanged bytes, for `decode_text`.
+            narrow = encoding == "utf-8"
+            with io.TextIOWrapper(file, "latin-1" if narrow else encoding) as reader:
                 for number, line in enumerate(iter(lambda: reader.readline(MAX_LINE + 1), ""), 1):
                     if len(line) > MAX_LINE:
                         raise ArenaError(f"{path}, line {number}: longer than the limit of {MAX_LINE // MIB} MiB.")
-                    yield line.replace("\ufeff", "") if encoding else decode_text(line.encode("latin-1"), str(path))
+                    yield decode_text(line.encode("latin-1"), str(path)) if narrow else line.replace("\ufeff", "")
     except UnicodeError:
         raise ArenaError(f"{path}: this is not text in the encoding that it starts in. Save it as UTF-8.") from None
     except OSError as error:

@@ -1,22 +1,19 @@
 """Bytes to text, whichever editor or spreadsheet saved them."""
 
-import codecs
+import math
 from pathlib import Path
 from typing import Final
+
+from charset_normalizer import from_bytes
 
 from arena_engine.errors import ArenaError
 
 KIB: Final = 2**10
 MIB: Final = 2**20
 
-# UTF-32's marks come first, because one of them starts with one of UTF-16's.
-_MARKS: Final = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
-)
+# Where the bytes fit several encodings, the lowest wins. The library's own favourite goes by how natural the text
+# looks, and takes some valid UTF-8 for Windows-1252. It offers the first two only after a byte-order mark.
+_ENCODINGS: Final = {"utf_32": 0, "utf_16": 1, "utf_8": 2, "cp1252": 3, "utf_16_le": 4, "utf_16_be": 4}
 _NOT_TEXT: Final = (
     (b"PK\x03\x04", "a zip archive or a workbook"),
     (b"\xd0\xcf\x11\xe0", "an Office document"),
@@ -51,27 +48,13 @@ def decode_text(content: bytes | bytearray, source: str) -> str:
     for start, kind in _NOT_TEXT:
         if content.startswith(start):
             raise ArenaError(f"{source}: this is {kind}. Save it as plain text.")
-    declared = declared_encoding(content)
-    for encoding in [declared] if declared else ["utf-8", "cp1252"]:
-        try:
-            text = content.decode(encoding)
-        except UnicodeDecodeError:
-            continue
+    # A list of names is no natural text, so no reading is ruled out for its looks, and one short sample is enough.
+    readings = from_bytes(content, cp_isolation=list(_ENCODINGS), threshold=math.inf, steps=1, chunk_size=32)
+    for text in map(str, sorted(readings, key=lambda reading: _ENCODINGS[reading.encoding])):
         if "\0" not in text:
             # Files that were joined end to end have marks in the middle as well.
             return text.replace("\ufeff", "").replace("\r\n", "\n").replace("\r", "\n").removesuffix("\x1a")
     raise ArenaError(f"{source}: this is not text in UTF-8, UTF-16 or Windows-1252. Save it as UTF-8.")
-
-
-def declared_encoding(content: bytes | bytearray) -> str | None:
-    """The encoding that a mark gives away, or else the zero bytes that UTF-16 puts beside every ASCII character."""
-    for mark, encoding in _MARKS:
-        if content.startswith(mark):
-            return encoding
-    even, odd = content[0:4096:2].count(0), content[1:4096:2].count(0)
-    if max(even, odd) * 8 <= min(len(content), 4096):
-        return None
-    return "utf-16-le" if odd > even else "utf-16-be"
 
 
 def _size(limit: int) -> str:

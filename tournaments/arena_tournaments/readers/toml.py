@@ -61,7 +61,10 @@ def parse_toml(text: str, model: type[Model], source: str) -> Model:
 
 
 def _tidy(text: str, source: str) -> str:
-    """Mends `True` and no-break spaces outside strings, and refuses nesting that would overwhelm the parser."""
+    """Mends `True` and no-break spaces outside strings, and refuses nesting that would overwhelm the parser.
+
+    TOML forbids both spellings, so tomllib and tomlkit refuse them. Strings and comments are matched to be left alone.
+    """
     brackets = dots = 0
 
     def mend(token: re.Match[str]) -> str:
