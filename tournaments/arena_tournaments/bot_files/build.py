@@ -8,6 +8,7 @@ from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.bot_files.bot import BotPackage
 from arena_tournaments.bot_files.launch import bot_environment
 from arena_tournaments.bot_files.platforms import this_platform
+from arena_tournaments.model.text import printable
 
 KEPT_OUTPUT_BYTES: Final = 16_000
 COMMAND_NOT_FOUND: Final = 127
@@ -36,7 +37,7 @@ def build_bot(package: BotPackage, target: str | None = None) -> None:
             stderr=log,
         )
         log.seek(max(0, log.seek(0, 2) - KEPT_OUTPUT_BYTES))
-        output = "".join(char for char in log.read().decode(errors="replace") if char.isprintable() or char in "\n\t")
+        output = printable(log.read().decode(errors="replace").replace("\r", ""), keep="\n\t")
     if status != 0:
         lines = [line.strip() for line in output.splitlines() if line.strip()]
         telling = next(

@@ -3,6 +3,8 @@
 from enum import StrEnum
 from typing import Final, NamedTuple
 
+from arena_tournaments.model.text import printable
+
 MAX_SENTENCE: Final = 300
 
 
@@ -43,5 +45,5 @@ def last_words(text: str) -> str:
     lines = [line for line in text.splitlines() if line.strip()]
     # Stack frames are indented, whether the language prints them before the cause or after it.
     line = next((line for line in reversed(lines) if not line[0].isspace()), lines[-1] if lines else "")
-    line = "".join(char if char.isprintable() else " " for char in line.strip()[: MAX_SENTENCE + 1])
+    line = printable(line.strip()[: MAX_SENTENCE + 1])
     return line if len(line) <= MAX_SENTENCE else line[: MAX_SENTENCE - 1] + "…"

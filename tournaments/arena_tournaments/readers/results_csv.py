@@ -23,7 +23,7 @@ MAX_NAME_LENGTH: Final = 200
 MAX_MATCH_SIZE: Final = 500
 MAX_PAIRS: Final = 20_000_000
 MAX_SEATS: Final = 20_000_000
-"""Every match takes the room of the widest one: this limits matches times that width."""
+"""Matches are stored padded to the largest, so this limits their number times the largest's rows."""
 
 # A comma is a decimal mark unless it could as well be a thousands separator.
 _RANK: Final = re.compile(
