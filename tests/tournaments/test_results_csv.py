@@ -43,6 +43,21 @@ def test_names_that_differ_only_in_case_are_merged_with_a_note():
     assert part.notes == ['"Ada" and "ada" were read as one bot.']
 
 
+@pytest.mark.parametrize("seam", [HEADER, "", "\n# the second day\n"])
+def test_joined_files_that_reuse_their_ids_get_a_note(seam):
+    first, second = ("".join(f"{match},{a},1\n{match},{b},2\n" for match in (1, 2, 3)) for a, b in ("ab", "cd"))
+    (part,) = parse_results(HEADER + first + seam + second, "r.csv")
+    (note,) = part.notes
+    assert note.startswith('Match "1" has rows in separate places') and "If files were joined" in note
+
+
+def test_rows_sorted_by_bot_are_the_same_matches_with_no_note():
+    rows = [f"{match},{bot},{rank}\n" for match in (1, 2, 3) for rank, bot in enumerate("abcd", 1)]
+    by_bot = HEADER + "".join(sorted(rows, key=lambda row: row[2]))
+    assert matches_in(by_bot) == matches_in(HEADER + "".join(rows))
+    assert parse_results(by_bot, "r.csv")[0].notes == []
+
+
 def test_each_game_has_its_own_matches_and_ours_are_known_by_any_title():
     text = "game,match,bot,rank\nKrass Kariert,1,a,1\nDEALT,1,b,2\nChess,1,a,1\nchess,1,c,2"
     parts = parse_results(text, "r.csv")

@@ -161,8 +161,22 @@ class _Collector:
         notes = [names.note for names in (self.bots, self.matches, self.deals) if names.note]
         if sizes.min() < sizes.max():
             notes.append(f"The matches have from {sizes.min()} to {sizes.max()} players.")
+        notes += self._reused_ids()
         results = Results(self.bots.spellings, np.asarray(self.match_deal, np.int64), bots, sides, ranks)
         return GameResults(self.game, self.drops_ties, results, notes)
+
+    def _reused_ids(self) -> list[str]:
+        """Two joined files that each number from 1 are also one valid file of larger matches, so this only warns."""
+        ids = np.asarray(self.row_match)
+        run_starts = np.flatnonzero(np.diff(ids, prepend=-1))
+        # Rows that were shuffled or sorted by bot leave some row alone. Whole matches never do.
+        if len(run_starts) == len(self.match_line) or np.diff(run_starts, append=len(ids)).min() == 1:
+            return []
+        first = int((np.bincount(ids[run_starts]) > 1).argmax())
+        return [
+            f"Match {quoted(self.matches.spellings[first])} has rows in separate places, which were read as one match. "
+            "If files were joined, these ratings are wrong: give each match an id of its own."
+        ]
 
     def _check_sizes(self, sizes: Ints, source: str) -> None:
         for wrong, problem in (
