@@ -81,6 +81,12 @@ def test_a_match_with_no_deal_is_a_deal_of_its_own():
         ("\n", "r.csv: the file is empty. It needs the columns match, bot, rank."),
         ("1,a,1\n1,b,2", "r.csv: the file has no header."),
         ("title\nmatch;player;rank", 'line 2: the header has "match", "player", "rank" but no "bot".'),
+        (
+            "Cup, day one\nround,player,place\n1,a,1",
+            'line 2: the header has "round", "player", "place" but no "match".',
+        ),
+        ("white;black;result\na;b;draw", 'line 1: the header has "white", "black", "result" but no "match".'),
+        ("title\n" * 101 + HEADER + "1,a,1", "line 102: the header has 101 lines above it, and the limit is 100."),
         ("match,bot,rank,Rank", 'line 1: two columns are named "rank"'),
         (HEADER, "there are no results"),
         (HEADER + "1,a,1\n\n1,b,DNF", 'r.csv, line 4: the rank "DNF" is not a place.'),
@@ -114,6 +120,18 @@ def test_the_large_limits_hold(monkeypatch, limit, message):
     monkeypatch.setattr(results_csv, limit, 3)
     with pytest.raises(ArenaError, match=message):
         parse_results(HEADER + "1,a,1\n" * 4, "r.csv")
+
+
+def test_too_many_rows_are_refused_before_any_is_read(monkeypatch):
+    monkeypatch.setattr(results_csv, "MAX_ROWS", 3)
+    with pytest.raises(ArenaError, match="more rows than the limit of 3"):
+        parse_results(HEADER + "1,a,DNF\n" * 4, "r.csv")
+
+
+def test_only_rows_of_results_count_towards_the_limits(monkeypatch):
+    monkeypatch.setattr(results_csv, "MAX_ROWS", 2)
+    text = "title\n" * 100 + HEADER + "1,a,1\n\n,,\n# a comment\n" + HEADER + '1,"b\nc",2\n'
+    assert matches_in(text) == [[(1, "a"), (2, "b c")]]
 
 
 @seeded

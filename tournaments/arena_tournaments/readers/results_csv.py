@@ -53,11 +53,9 @@ def parse_results(text: str, source: str) -> list[GameResults]:
     """`read_results` for text already in hand. `source` names it in errors."""
     games: dict[str, _Collector] = {}
     by_cell: dict[str | None, _Collector] = {}
-    rows = read_columns(text, source, ("match", "bot", "rank"), ("deal", "game"))
-    for count, (line, (match, bot, rank, deal, game)) in enumerate(rows):
+    rows = read_columns(text, source, ("match", "bot", "rank"), ("deal", "game"), MAX_ROWS)
+    for line, (match, bot, rank, deal, game) in rows:
         try:
-            if count == MAX_ROWS:
-                raise ArenaError(f"the file has more rows than the limit of {MAX_ROWS:,}.")
             if game not in by_cell:
                 by_cell[game] = _collector_for(game, games)
             by_cell[game].add(line, match or "", bot or "", rank or "", deal or "")

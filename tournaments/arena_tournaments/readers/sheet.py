@@ -5,6 +5,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
+from operator import itemgetter
 from typing import Final
 
 from arena_engine.errors import ArenaError, quoted
@@ -12,6 +13,8 @@ from arena_engine.errors import ArenaError, quoted
 DELIMITERS: Final = ",;\t|"
 MAX_LINES_ABOVE_HEADER: Final = 100
 MAX_LINE_LENGTH: Final = 100_000
+_LINES_SEARCHED: Final = 10_000
+"""How far a header is looked for, so that one past the limit is refused for that reason."""
 
 _LINE: Final = re.compile(r"[^\n]*\n|[^\n]+")
 _SPACE_BESIDE_QUOTE: Final = r'(?<=")[ \u00a0]+(?={0}|$)|(?:^|(?<={0}))\u00a0+(?=")'
@@ -25,7 +28,7 @@ class _Header:
 
 
 def read_columns(
-    text: str, source: str, required: Sequence[str], optional: Sequence[str]
+    text: str, source: str, required: Sequence[str], optional: Sequence[str], max_rows: int
 ) -> Iterator[tuple[int, list[str | None]]]:
     """Each data row's line number, and its cells under `required` then `optional` (None if there is no such column).
 
@@ -39,9 +42,12 @@ def read_columns(
     columns = [header.names.index(name) if name in header.names else None for name in wanted]
     width = len(header.names)
     key_column = header.names.index(required[0])
+    too_many = ArenaError(f"{source}: the file has more rows than the limit of {max_rows:,}.")
+    if text.count("\n") > max_rows and _rows_at_least(text, header, required[0]) > max_rows:
+        raise too_many
     lines = islice(_lines(text, source, header.delimiter), header.line, None)
     reader = csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True, strict=True)
-    line = header.line + 1
+    line, rows = header.line + 1, 0
     try:
         for cells in reader:
             start, line = line, header.line + reader.line_num + 1
@@ -55,9 +61,24 @@ def read_columns(
             cells += [""] * (width - len(cells))
             if cells[key_column].strip().lower() == required[0] and _names(cells)[:width] == header.names:
                 continue
+            if (rows := rows + 1) > max_rows:
+                raise too_many
             yield start, [None if column is None else cells[column] for column in columns]
     except csv.Error:
         raise ArenaError(f'{source}, line {line}: a cell opens with a quote (") and does not end with one.') from None
+
+
+def _rows_at_least(text: str, header: _Header, key: str) -> int:
+    """A count of the rows that fill the `key` column. It keeps nothing, and is far quicker than reading them."""
+    lines = islice(map(itemgetter(0), _LINE.finditer(text)), header.line, None)
+    column = header.names.index(key)
+    try:
+        return sum(
+            len(cells) > column and cells[column].strip().lower() not in ("", key) and cells[0][:1] != "#"
+            for cells in csv.reader(lines, delimiter=header.delimiter, skipinitialspace=True)
+        )
+    except csv.Error:
+        return 0
 
 
 def _lines(text: str, source: str, delimiter: str = ",") -> Iterator[str]:
@@ -75,15 +96,25 @@ def _names(cells: Sequence[str]) -> list[str]:
 
 def _find_header(text: str, source: str, required: Sequence[str]) -> _Header:
     """The first line that has all the `required` names, split by whichever delimiter reveals them."""
-    nearest, most = None, 0
-    for number, line in enumerate(islice(_lines(text, source), MAX_LINES_ABOVE_HEADER + 1), 1):
+    nearest, best = None, (0, 1)
+    for number, line in enumerate(islice(_lines(text, source), _LINES_SEARCHED), 1):
+        too_far = number > MAX_LINES_ABOVE_HEADER + 1
+        if too_far and required[0] not in line.lower():
+            continue
         for delimiter in DELIMITERS:
             names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
             found = sum(name in names for name in required)
             if found == len(required):
+                if too_far:
+                    raise ArenaError(
+                        f"{source}, line {number}: the header has {number - 1:,} lines above it, and the limit is "
+                        f"{MAX_LINES_ABOVE_HEADER}. Remove some."
+                    )
                 return _Header(number, delimiter, names)
-            if found > most:
-                nearest, most = _Header(number, delimiter, names), found
+            # Failing the names that we want, the likeliest header is the widest line that holds no number.
+            words = 0 if any(name[:1].isdigit() for name in names) else sum(map(bool, names))
+            if (found, words) > best and not too_far:
+                nearest, best = _Header(number, delimiter, names), (found, words)
     needed = f"It needs the columns {', '.join(required)}."
     if nearest is None:
         raise ArenaError(f"{source}: the file {'has no header' if text.strip() else 'is empty'}. {needed}")
