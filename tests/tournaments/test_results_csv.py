@@ -6,6 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_engine.errors import ArenaError
+from arena_tournaments.ratings.build import build_table
 from arena_tournaments.readers import results_csv
 from arena_tournaments.readers.results_csv import parse_results
 
@@ -158,3 +159,9 @@ def test_any_text_gives_whole_matches_or_one_line(text):
     except ArenaError as error:
         assert str(error).startswith("r.csv")
         assert str(error).isprintable()
+
+
+def test_matches_of_several_sizes_share_a_table_whose_title_says_so():
+    (part,) = parse_results(HEADER + "1,a,1\n1,b,2\n2,a,1\n2,b,2\n2,c,3\n2,d,4\n", "r.csv")
+    table = build_table(part.results, game="", players=4, options={}, drop_ties=False)
+    assert (table.title, table.matches) == ("2 to 4 players", 2)

@@ -87,8 +87,10 @@ def build_table(
         )
         for bot in shown
     ]
+    fewest_players = int((results.bots >= 0).sum(axis=1).min())
     return table.model_copy(
         update={
+            "fewest_players": fewest_players if fewest_players < players else None,
             "rows": rows,
             "matches": len(results.deal),
             "deals": len(np.unique(results.deal)),

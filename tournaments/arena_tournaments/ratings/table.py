@@ -3,7 +3,7 @@
 import json
 from typing import Any, Final, Literal
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, Field
 
 PROVISIONAL_BELOW: Final = 10
 """A bot with fewer deals than this is provisional."""
@@ -60,6 +60,8 @@ class Table(_Frozen):
 
     game: str
     players: int
+    fewest_players: int | None = Field(default=None, exclude=True)
+    """Set if some matches had fewer than `players`, as only a results file can. It is for the title alone."""
     options: dict[str, Any] = {}
     rows: list[Row]
     matches: int = 0
@@ -75,7 +77,8 @@ class Table(_Frozen):
     def title(self) -> str:
         """The game, the table size and the options, as in `dealt, 4 players, tokens=3`."""
         options = [f"{name}={json.dumps(value)}" for name, value in self.options.items()]
-        return ", ".join(filter(None, [self.game, f"{self.players} players", *options]))
+        players = f"{self.fewest_players} to {self.players}" if self.fewest_players else self.players
+        return ", ".join(filter(None, [self.game, f"{players} players", *options]))
 
     def places(self) -> list[int]:
         """Each row's place in its group, from 1. Equal ratings share a place."""
