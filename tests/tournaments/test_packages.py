@@ -247,3 +247,16 @@ def test_any_bot_file_gives_a_bot_or_a_one_line_refusal(tmp_path_factory, run, t
         assert package.command()
     except ArenaError as error:
         assert str(error).isprintable()
+
+
+@pytest.mark.parametrize("settings", [r'run = "python src\test.py"', "run = 'x'\n" + r'exclude = ["src\test.py"]'])
+def test_a_windows_path_that_toml_reads_as_an_escape_gets_one_warning(tmp_path, caplog, settings):
+    bot(tmp_path, settings)
+    load_bot(tmp_path)
+    (warning,) = caplog.messages
+    assert r'in "src\test.py", TOML reads a backslash' in warning
+
+
+def test_a_build_of_several_lines_gets_no_warning(tmp_path, caplog):
+    assert bot(tmp_path, 'run = "x"\nbuild = """\nmake\nmake test"""').build == "make\nmake test"
+    assert not caplog.messages

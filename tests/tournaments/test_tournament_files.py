@@ -79,3 +79,18 @@ def test_any_value_of_any_key_gives_a_plan_or_a_plain_refusal(values):
         challenger = local_bots.find_bot(read.challenger) if read.challenger else None
         plan = running.plan_locally(read, [local_bots.find_bot(spec) for spec in read.bots], challenger)
         assert all(len(event.deal(event.deals - 1).seats) == read.players for event in plan.events)
+
+
+@pytest.mark.parametrize("path", [r"bots\fox.py", r".\bot.py", r"old\new\trap.py", r"a\\b\rex.py"])
+@pytest.mark.parametrize("line", ['bots = ["random", "{}"]', 'Challenger = "{}"'])
+def test_a_windows_path_that_toml_reads_as_an_escape_is_refused_as_it_was_typed(tmp_path, line, path):
+    (tmp_path / "cup.toml").write_text(f"deals = 1\n{line.format(path)}\n")
+    with pytest.raises(ArenaError) as caught:
+        gather_settings(tmp_path / "cup.toml", {})
+    assert f'cup.toml, line 2: in "{path}", TOML reads a backslash' in str(caught.value)
+
+
+def test_a_windows_path_in_single_quotes_or_with_doubled_backslashes_is_found(tmp_path):
+    (tmp_path / "cup.toml").write_text(r"""bots = ['bots\fox.py', "bots\\fox.py"]""")
+    found = {local_bots.beside(tmp_path / "cup.toml", bot) for bot in gather_settings(tmp_path / "cup.toml", {}).bots}
+    assert found == {str(tmp_path / "bots/fox.py")}

@@ -85,4 +85,4 @@ def is_bot_file(name: str) -> bool:
 
 
 def read_settings(path: Path) -> BotSettings:
-    return read_toml(path, BotSettings)
+    return read_toml(path, BotSettings, commands=("run", "build", "include", "exclude"))

@@ -1,19 +1,24 @@
 """A TOML file into a pydantic model, forgiving in spelling and strict about meaning."""
 
+import logging
 import re
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
+from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Final, TypeVar, get_args, get_origin
 
 from pydantic import AliasChoices, BaseModel, ValidationError
 
 from arena_engine.errors import ArenaError, quoted, suggest
+from arena_tournaments.model.text import printable
 from arena_tournaments.readers.text import KIB, read_text
 
 FORMAT: Final = 1
 MAX_BYTES: Final = 256 * KIB
 MAX_NESTING: Final = 16
+_WORDS_CHECKED: Final = 2000  # Each may cost a search of the whole file.
 
 Model = TypeVar("Model", bound=BaseModel)
 Place = Sequence[str | int]
@@ -28,6 +33,7 @@ _TOKEN: Final = re.compile(
     """,
     re.VERBOSE | re.DOTALL,
 )
+_ESCAPES: Final = str.maketrans({"\\": "\\\\", "\b": "\\b", "\t": "\\t", "\n": "\\n", "\f": "\\f", "\r": "\\r"})
 _SYNTAX_HINTS: Final = (
     ("[\u2018\u2019\u201c\u201d\u201e]", " Use straight quotes, not curly ones."),
     (r'"[^"]*\\[^"\\]', " Write paths with / or put them in single quotes."),
@@ -44,14 +50,26 @@ class _Refusal(Exception):
         self.reason = reason
 
 
-def read_toml(path: Path | str, model: type[Model]) -> Model:
-    """The file as a `model`. Keys may be in any letter case, with - for _; an unknown one is an error."""
-    return parse_toml(read_text(path, MAX_BYTES), model, str(path))
+def read_toml(
+    path: Path | str, model: type[Model], paths: Collection[str] = (), commands: Collection[str] = ()
+) -> Model:
+    """The file as a `model`. Keys may be in any letter case, with - for _; an unknown one is an error.
+
+    A Windows path in double quotes loses its backslashes to TOML's escapes. That is an error under the keys in `paths`,
+    and a warning under those in `commands`, where an escape may be meant.
+    """
+    return parse_toml(read_text(path, MAX_BYTES), model, str(path), paths, commands)
 
 
-def parse_toml(text: str, model: type[Model], source: str) -> Model:
+def parse_toml(
+    text: str, model: type[Model], source: str, paths: Collection[str] = (), commands: Collection[str] = ()
+) -> Model:
     """`read_toml` for text already in hand. `source` names it in errors."""
     table = _load(_tidy(text, source), source)
+    if mistake := _escaped_path(table, paths, text, source):
+        raise ArenaError(mistake)
+    if mistake := _escaped_path(table, commands, text, source):
+        _warn_once(mistake)
     try:
         _check_format(table, keep="format" in model.model_fields)
         return _validate(_respell(table, model, ()), model)
@@ -94,6 +112,26 @@ def _load(text: str, source: str) -> dict[str, Any]:
         raise ArenaError(f"{source}, line {number}: {quoted(line)} is not valid TOML. {cause[:100]}.{hint}") from None
     except ValueError:
         raise ArenaError(f"{source}: a number has too many digits.") from None
+
+
+def _escaped_path(table: dict[str, Any], keys: Collection[str], text: str, source: str) -> str | None:
+    """The sentence about the first word under `keys` that was typed with an escape such as the `\\f` of `bots\\fox`."""
+    values = [value if isinstance(value, list) else [value] for key, value in table.items() if _plain(key) in keys]
+    words = [word for item in chain(*values) if isinstance(item, str) for word in item.strip(" \t\r\n").split(" ")]
+    for word in words[:_WORDS_CHECKED]:
+        typed = word.translate(_ESCAPES)
+        if not word.isprintable() and typed != word and typed in text:
+            line = text.count("\n", 0, text.index(typed)) + 1
+            return (
+                f'{source}, line {line}: in "{printable(typed[:80])}", TOML reads a backslash and the next letter as one '
+                "control character. Write paths with /."
+            )
+    return None
+
+
+@lru_cache(maxsize=256)
+def _warn_once(message: str) -> None:
+    logging.getLogger("arena").warning("%s", message)
 
 
 def _check_format(table: dict[str, Any], keep: bool) -> None:

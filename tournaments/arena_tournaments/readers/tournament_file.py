@@ -13,7 +13,10 @@ from arena_tournaments.readers.toml import read_toml
 
 def gather_settings(file: Path | None, flags: Mapping[str, Any]) -> TournamentSettings:
     """The file's settings, overridden by the flags that were given. Options are merged."""
-    values = read_toml(file, TournamentSettings).model_dump(exclude_unset=True) if file else {}
+    values: dict[str, Any] = {}
+    if file:
+        paths = [key for key in ("bots", "challenger") if not flags.get(key)]
+        values = read_toml(file, TournamentSettings, paths).model_dump(exclude_unset=True)
     given = {key: value for key, value in flags.items() if value not in (None, [], {}) and value is not False}
     if "options" in given:
         given["options"] = {**values.get("options", {}), **given["options"]}
