@@ -8,10 +8,12 @@ from hypothesis import strategies as st
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
+from arena_tournaments.model.entrants import Kind
 from arena_tournaments.model.settings import TournamentSettings, setups_for
 from arena_tournaments.readers.toml import parse_toml
 from arena_tournaments.readers.tournament_file import gather_settings
 from support import FULL
+from support.shipping import write_files
 
 CUP = """\
 name = "Coupe d'été"
@@ -94,3 +96,15 @@ def test_a_windows_path_in_single_quotes_or_with_doubled_backslashes_is_found(tm
     (tmp_path / "cup.toml").write_text(r"""bots = ['bots\fox.py', "bots\\fox.py"]""")
     found = {local_bots.beside(tmp_path / "cup.toml", bot) for bot in gather_settings(tmp_path / "cup.toml", {}).bots}
     assert found == {str(tmp_path / "bots/fox.py")}
+
+
+def test_a_house_name_beside_a_bots_folder_of_that_name_is_the_house_bot_with_a_warning(tmp_path, monkeypatch, caplog):
+    write_files(tmp_path, {"greedy/bot.py": "", "random/notes.txt": "", "cup/search/bot.toml": ""})
+    monkeypatch.chdir(tmp_path)
+    assert [local_bots.find_bot(name).kind for name in ("greedy", "greedy", "random")] == [Kind.HOUSE] * 3
+    assert local_bots.find_bot("./greedy").root == tmp_path / "greedy"
+    assert local_bots.beside(tmp_path / "cup/cup.toml", "search") == "search"
+    assert caplog.messages == [
+        f"greedy is the house bot. For your folder {tmp_path / 'greedy'}, write ./greedy",
+        f"search is the house bot. For your folder {tmp_path / 'cup/search'}, write ./search",
+    ]

@@ -1,14 +1,18 @@
 """From the bots that a user named on this machine to a tournament's entrants."""
 
+import logging
 import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from arena_bots.house import HOUSE_NAMES, house_bot
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.bot_files import BotPackage, build_bot, load_bot
+from arena_tournaments.bot_files.bot import is_python_file
+from arena_tournaments.bot_files.settings import is_bot_file
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
 
 Manifest = dict[str, str]
@@ -26,6 +30,7 @@ def checked_house_entrant(spec: str) -> Entrant:
 def beside(file: Path, spec: str) -> str:
     """A bot that `file` names, as it is named from the current folder. The file may have been written on Windows."""
     if is_house_name(spec) or not spec:
+        _warn_of_namesake(file.parent.absolute(), spec)
         return spec
     path = file.parent / os.path.expanduser(spec.replace("\\", "/"))
     if not _exists(path) and not path.suffix and "/" not in spec:
@@ -36,11 +41,25 @@ def beside(file: Path, spec: str) -> str:
 def find_bot(spec: str) -> Entrant | BotPackage:
     """A house bot, or the user's bot at that path."""
     if is_house_name(spec):
+        _warn_of_namesake(Path().absolute(), spec)
         return checked_house_entrant(spec)
     path = Path(os.path.expanduser(spec))
     if not spec.strip() or not (_exists(path) or path.suffix or "/" in spec):
         raise ArenaError(_unknown(spec))
     return load_bot(path)
+
+
+@cache
+def _warn_of_namesake(folder: Path, spec: str) -> None:
+    """A bare house name always means the house bot. Says so, once, if the user has a bot in a folder of that name."""
+    name = spec.strip()
+    own = folder / name
+    if (
+        name
+        and os.path.isdir(own)
+        and any(is_bot_file(path.name) or is_python_file(path.name) for path in own.glob("*"))
+    ):
+        logging.getLogger("arena").warning("%s is the house bot. For your folder %s, write ./%s", name, own, name)
 
 
 def _unknown(spec: str) -> str:
