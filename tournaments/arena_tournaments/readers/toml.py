@@ -123,8 +123,8 @@ def _escaped_path(table: dict[str, Any], keys: Collection[str], text: str, sourc
         if not word.isprintable() and typed != word and typed in text:
             line = text.count("\n", 0, text.index(typed)) + 1
             return (
-                f'{source}, line {line}: in "{printable(typed[:80])}", TOML reads a backslash and the next letter as one '
-                "control character. Write paths with /."
+                f'{source}, line {line}: in "{printable(typed[:80])}", TOML reads a backslash and the next letter '
+                "as one control character. Write paths with /."
             )
     return None
 
