@@ -2,7 +2,7 @@ import json
 import sys
 
 import arena_engine
-from arena import doctor
+from arena.workbench import doctor
 from support import arena, need
 
 PARTS = ["system", "engine", "ray", "sandbox", "typescript", "go", "rust", "java", "cpp"]

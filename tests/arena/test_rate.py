@@ -3,8 +3,8 @@ import json
 
 import pytest
 
-from arena.cli.tables import print_tables
-from arena.cli.terminal import out
+from arena.cli.rating_tables import print_tables
+from arena.terminal import out
 from arena_tournaments.model.results import BotDetails
 from support import arena, refusal
 from support.ratings import rate, results_of

@@ -6,7 +6,7 @@ import tarfile
 import grpc
 import pytest
 
-from arena.server import accounts
+from arena.contest import accounts
 from arena_engine.errors import ArenaError
 from arena_protocol.channels import open_channel
 from arena_protocol.v1 import arena_pb2 as pb

@@ -41,13 +41,16 @@ def built(tmp_path_factory):
 
     @cache
     def build(language):
-        need(*TOOLS[language])
         arena("new", language, parent / language)
         package = load_bot(parent / language)
         build_bot(package)
         return package
 
-    return build
+    def declared(language):
+        need(*TOOLS[language])
+        return build(language)
+
+    return declared
 
 
 def intended_move(turn):

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from arena.static_site import write_site
 from arena.web import open_games, rendering
-from arena.web.site import write_site
 from arena_engine.games import GAMES
 from arena_engine.records import replay
 from arena_tournaments.store import tournaments

@@ -132,7 +132,7 @@ def test_a_full_house_refuses_a_new_game_until_one_is_abandoned():
     clock = Clock()
     games = OpenGames(most=2, clock=clock)
     used, left = (games.start(SETUP, 0, "random") for _ in range(2))
-    with pytest.raises(HTTPException, match="503: All 2 tables are taken"):
+    with pytest.raises(HTTPException, match="503: All 2 places for a game are taken"):
         games.start(SETUP, 0, "random")
     clock.now = ABANDONED_SECONDS
     kept = games.find(used)

@@ -11,7 +11,7 @@ from urllib.parse import urldefrag, urljoin
 import pytest
 
 from arena.bench import web as bench
-from arena.web import profiles, reading
+from arena.web import lookup, profiles
 from arena_engine.games import GAMES
 from arena_engine.records import replay
 from arena_tournaments.store import fitting, matches, tournaments
@@ -209,7 +209,7 @@ def test_a_bad_filter_is_refused_with_its_name(url):
 
 
 def test_the_list_of_tournaments_is_paged(url, monkeypatch):
-    monkeypatch.setattr(reading, "TOURNAMENTS_PER_PAGE", 1)
+    monkeypatch.setattr(lookup, "TOURNAMENTS_PER_PAGE", 1)
     first = fetch(f"{url}/api/tournaments").json
     second = fetch(f"{url}/api/tournaments?before={first['before']}").json
     assert [each["name"] for each in first["tournaments"] + second["tournaments"]] == ["ladder", web.CUP_NAME]

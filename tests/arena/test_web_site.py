@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from arena.web.site import write_site
+from arena.static_site import write_site
 from arena_engine.errors import ArenaError
 from arena_engine.games import GAMES
 from arena_tournaments.store.database import Database

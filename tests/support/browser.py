@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import socket
 import threading
 import urllib.error
@@ -13,7 +12,8 @@ from typing import NamedTuple
 import uvicorn
 
 from arena.web import create_app
-from support import unavailable
+from support import need, unavailable
+from support.programs import installed
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
 _DIRECT = urllib.request.build_opener(urllib.request.ProxyHandler({}))
@@ -60,8 +60,9 @@ def chromium():
     from playwright.sync_api import sync_playwright
 
     names = (os.environ.get("ARENA_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
-    if not (program := next(filter(None, map(shutil.which, names)), None)):
+    if not (program := next(filter(None, map(installed, names)), None)):
         unavailable("needs `chromium` on the PATH, or its path in ARENA_CHROMIUM")
+    need(program)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=program, args=_QUIET)
         try:

@@ -8,10 +8,9 @@ import shutil
 import tarfile
 from dataclasses import asdict
 
-from arena.bench.bound import Bound
 from arena.bench.report import print_report
-from arena.bench.row import Row
-from arena.doctor import check_engine
+from arena.bench.row import Bound, Row
+from arena.workbench.doctor import check_engine
 from support import ROOT, arena
 from support.browser import fetch
 from support.server import Server

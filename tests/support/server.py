@@ -8,8 +8,8 @@ from contextlib import contextmanager
 
 import psutil
 
-from arena.client import Client
-from arena.server import accounts
+from arena.client.calls import Client
+from arena.contest import accounts
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_tournaments.store.database import Database
 from support import ARENA, arena, eventually

@@ -10,8 +10,7 @@ from rich.console import Console
 from rich.table import Column, Table
 
 import arena_engine
-from arena.bench.bound import Bound
-from arena.bench.row import Row
+from arena.bench.row import Bound, Row
 from arena_tournaments.bot_files import this_platform
 from arena_tournaments.workers.workers import usable_cores
 

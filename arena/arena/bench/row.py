@@ -1,4 +1,4 @@
-"""One line of the benchmark."""
+"""The lines of the benchmark's report: a rate beside a peer's, or a measurement and its limit."""
 
 from dataclasses import dataclass, field
 
@@ -24,3 +24,17 @@ class Row:
     def holds(self) -> bool:
         """Whether the ratio reaches `must`, with no game under half of that."""
         return self.ratio >= self.must and all(rate / self.theirs >= self.must / 2 for rate in self.by_game.values())
+
+
+@dataclass(frozen=True)
+class Bound:
+    """A measurement in `unit`, and the most that it may be, if it has a limit."""
+
+    what: str
+    value: float
+    unit: str
+    most: float | None = None
+
+    @property
+    def holds(self) -> bool:
+        return self.most is None or self.value <= self.most

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from arena.bench.bound import Bound
 from arena.bench.ratings import rate_many
+from arena.bench.row import Bound
 from arena.bench.runs import measure
 from arena_engine.games import GAMES
 from arena_tournaments.workers.workers import Workers

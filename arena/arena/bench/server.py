@@ -18,10 +18,10 @@ from typing import Final
 import grpc
 import psutil
 
-from arena.bench.bound import Bound
+from arena.bench.row import Bound
 from arena.bench.runs import READER
-from arena.client import Client
-from arena.server import accounts
+from arena.client.calls import Client
+from arena.contest import accounts
 from arena_protocol.channels import PROTOCOL_VERSION, bearer, open_channel
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_protocol.v1.play_pb2 import Answer, Hello, PlayRequest

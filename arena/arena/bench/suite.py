@@ -3,8 +3,7 @@
 from collections.abc import Callable
 
 from arena.bench import engine, scale, search, server, tournaments, web
-from arena.bench.bound import Bound
-from arena.bench.row import Row
+from arena.bench.row import Bound, Row
 from arena_tournaments.workers.workers import open_workers
 
 

@@ -16,7 +16,7 @@ DEFAULT_DATA: Final = Path("arena-data")
 Data = Annotated[Path, typer.Option("--data", envvar="ARENA_DATA", metavar="DIR", help="The data folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-Players = Annotated[int | None, typer.Option("--players", metavar="N", help="Seats at a table.", show_default="4")]
+Players = Annotated[int | None, typer.Option("--players", metavar="N", help="Seats in a match.", show_default="4")]
 GameOptions = Annotated[list[str] | None, typer.Option("--option", metavar="K=V", help="A game option. Repeatable.")]
 Seed = Annotated[str | None, typer.Option("--seed", metavar="S", help="Fixes the deals, so the run can be repeated.")]
 MoveTime = Annotated[

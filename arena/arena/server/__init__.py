@@ -1,1 +1,5 @@
-"""The arena server: accounts, submissions and their trials, dialled-in bots, and the gRPC calls."""
+"""Puts a server together: the contest, its two fronts, and the thread that plays."""
+
+from arena.contest import accounts
+
+__all__ = ["accounts"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from arena.addresses import Address
+from arena.client.addresses import Address
 from arena_engine import Setup
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.settings import TimeLimits

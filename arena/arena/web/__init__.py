@@ -1,4 +1,4 @@
-"""The web arena: rating tables, replays and a seat at the table."""
+"""The web arena: rating tables, replays and games against the house bots."""
 
 from arena.web.app import create_app
 

@@ -14,12 +14,13 @@ from starlette.routing import Mount
 from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from arena.contest import refusals
 from arena.web.data_routes import DATA
 from arena.web.links import ServerLinks
+from arena.web.lookup import read_only_routes
 from arena.web.open_games import OpenGames
 from arena.web.page_routes import PAGES
 from arena.web.play_routes import play_routes
-from arena.web.reading import reading_routes
 from arena.web.rendering import STATIC, content_policy, render
 from arena_engine.errors import ArenaError
 from arena_tournaments.store.database import Database, StoreError
@@ -30,13 +31,22 @@ _HEADERS: Final = {
     "Referrer-Policy": "no-referrer",
     "Cache-Control": "no-cache",
 }
+_STATUSES: Final[dict[type[Exception], int]] = {
+    refusals.NotSignedIn: 401,
+    refusals.Forbidden: 403,
+    refusals.NotFound: 404,
+    refusals.TooSlow: 408,
+    refusals.NotNow: 409,
+    refusals.NameTaken: 409,
+    refusals.OverLimit: 429,
+}
 
 
 def create_app(db: Database) -> Starlette:
     """It only reads the store: whoever serves it keeps the tables fitted."""
     return Starlette(
         routes=[
-            *reading_routes(db, PAGES | DATA),
+            *read_only_routes(db, PAGES | DATA),
             *play_routes(OpenGames()),
             Mount("/static", StaticFiles(directory=STATIC)),
         ],
@@ -60,12 +70,12 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 
 
 def _refuse(request: Request, error: Exception) -> Response:
-    status, message, headers = 400, str(error), None
+    status, message, headers = _STATUSES.get(type(error), 400), str(error), None
     if isinstance(error, HTTPException):
         status, headers = error.status_code, error.headers
         message = "There is no such page." if error.detail == "Not Found" else error.detail
     elif isinstance(error, StoreError):
-        # Its message names the data folder, which is no visitor's business.
+        # Its message names the data folder, which visitors must not learn.
         logging.getLogger(__name__).error("%s", error)
         status, message = 503, "The results cannot be read just now."
     if request.scope["path"].startswith("/api/"):

@@ -6,10 +6,10 @@ from typing import Any, Final
 
 from starlette.responses import JSONResponse, Response
 
+from arena.contest.refusals import NotFound
 from arena.web import profiles
 from arena.web.links import API
-from arena.web.public import NotFound
-from arena.web.reading import Asked
+from arena.web.lookup import Lookup
 from arena_tournaments.ratings.report import tables_csv, tables_json
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store.tournaments import Tournament
@@ -48,34 +48,34 @@ def _summary(tournament: Tournament) -> dict[str, Any]:
     }
 
 
-def _tournaments(asked: Asked) -> Response:
-    found, older = asked.tournaments()
+def _tournaments(lookup: Lookup) -> Response:
+    found, older = lookup.tournaments()
     return JSONResponse({"tournaments": list(map(_summary, found)), "before": older})
 
 
-def _tournament(asked: Asked) -> Response:
-    public = asked.public()
+def _tournament(lookup: Lookup) -> Response:
+    public = lookup.public()
     return JSONResponse({**_summary(public.tournament), "bots": list(map(asdict, public.bots.values()))})
 
 
-def _all_tables(asked: Asked) -> Response:
-    return _file(asked, asked.public().all_tables())
+def _all_tables(lookup: Lookup) -> Response:
+    return _file(lookup, lookup.public().all_tables())
 
 
-def _one_table(asked: Asked) -> Response:
-    public, event = asked.table()
-    return _file(asked, [public.table(event)])
+def _one_table(lookup: Lookup) -> Response:
+    public, event = lookup.table()
+    return _file(lookup, [public.table(event)])
 
 
-def _file(asked: Asked, tables: Sequence[Table]) -> Response:
-    suffix = asked.request.path_params["suffix"]
+def _file(lookup: Lookup, tables: Sequence[Table]) -> Response:
+    suffix = lookup.request.path_params["suffix"]
     if not (kind := {"json": "application/json", "csv": "text/csv"}.get(suffix)):
-        raise NotFound("format: the choices are json and csv")
+        raise NotFound("There is no such format: the choices are json and csv.")
     return Response(download(tables, suffix), media_type=kind)
 
 
-def _bot(asked: Asked) -> Response:
-    public, event, bot = asked.bot()
+def _bot(lookup: Lookup) -> Response:
+    public, event, bot = lookup.bot()
     profile = profiles.profile_of(public, event, bot)
     return JSONResponse(
         {
@@ -92,9 +92,9 @@ def _bot(asked: Asked) -> Response:
     )
 
 
-def _matches(asked: Asked) -> Response:
-    public, event, bot = asked.bot()
-    deals, older = profiles.page_of_deals(public, event, bot, asked.deal_filter())
+def _matches(lookup: Lookup) -> Response:
+    public, event, bot = lookup.bot()
+    deals, older = profiles.page_of_deals(public, event, bot, lookup.deal_filter())
     matches = [
         {
             "deal": match.deal,
@@ -110,12 +110,12 @@ def _matches(asked: Asked) -> Response:
     return JSONResponse({"matches": matches, "before": older})
 
 
-def _record(asked: Asked) -> Response:
-    public, event = asked.table()
-    return JSONResponse(public.record(event, asked.number("deal"), asked.number("rotation")))
+def _record(lookup: Lookup) -> Response:
+    public, event = lookup.table()
+    return JSONResponse(public.record(event, lookup.number("deal"), lookup.number("rotation")))
 
 
-DATA: Final[dict[str, Callable[[Asked], Response]]] = {
+DATA: Final[dict[str, Callable[[Lookup], Response]]] = {
     API: _tournaments,
     API + "/{tournament}": _tournament,
     API + "/{tournament}/tables.{suffix}": _all_tables,

@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from starlette.exceptions import HTTPException
 
-from arena.web.scenes import cast, first_step, seat_names, steps_of
+from arena.web.positions import first_step, match_facts, seat_names, steps_of
 from arena_bots.house import house_bot
 from arena_engine import COMPILED, Setup
 from arena_engine.game import Game
@@ -63,7 +63,7 @@ class OpenGame:
         """`steps` has the person's last move and all since; `earlier` has the sentences of the moves before."""
         state, game = self._state, self._setup.game
         return {
-            **cast(self._setup, self._names),
+            **match_facts(self._setup, self._names),
             "turn": self._turn,
             "earlier": self._earlier,
             "steps": self._steps,
@@ -117,4 +117,4 @@ class OpenGames:
             if game.is_over or self._clock() - used >= ABANDONED_SECONDS:
                 del self._games[id]
                 return
-        raise HTTPException(503, f"All {self._most} tables are taken. Try again in a few minutes.")
+        raise HTTPException(503, f"All {self._most} places for a game are taken. Try again in a few minutes.")

@@ -5,61 +5,62 @@ from typing import Final
 
 from starlette.responses import HTMLResponse, Response
 
+from arena.contest import public as visible
+from arena.contest.public import PublicTournament
+from arena.contest.refusals import NotFound
 from arena.web.links import ServerLinks
+from arena.web.lookup import Lookup
 from arena.web.open_games import OPPONENTS, offered_options
 from arena.web.pages import Pages
-from arena.web.public import NotFound, PublicTournament
-from arena.web.reading import Asked
 from arena.web.rendering import render
 from arena_engine.game import Game
 from arena_engine.games import GAMES
-from arena_tournaments.model.settings import LADDER
-from arena_tournaments.store import browsing
 
 
-def _home(asked: Asked) -> Response:
+def _home(lookup: Lookup) -> Response:
     """The ladder; with none, the latest tournament."""
-    db = asked.db
-    ladder = browsing.tournament(db, browsing.id_of(db, LADDER) or 0)
-    if not (found := [ladder] if ladder else browsing.latest_tournaments(db, 1)):
-        return _tournaments(asked)
-    return HTMLResponse(_pages(PublicTournament(db, found[0])).overview())
+    db = lookup.db
+    if ladder := visible.find(db, None):
+        return HTMLResponse(_pages(ladder).overview())
+    if latest := visible.latest(db, 1):
+        return HTMLResponse(_pages(PublicTournament(db, latest[0])).overview())
+    return _tournaments(lookup)
 
 
-def _tournaments(asked: Asked) -> Response:
-    found, older = asked.tournaments()
+def _tournaments(lookup: Lookup) -> Response:
+    found, older = lookup.tournaments()
     return HTMLResponse(render("tournaments", ServerLinks(), tournaments=found, older=older, links_of=ServerLinks))
 
 
-def _overview(asked: Asked) -> Response:
-    return HTMLResponse(_pages(asked.public()).overview())
+def _overview(lookup: Lookup) -> Response:
+    return HTMLResponse(_pages(lookup.public()).overview())
 
 
-def _table(asked: Asked) -> Response:
-    public, event = asked.table()
+def _table(lookup: Lookup) -> Response:
+    public, event = lookup.table()
     return HTMLResponse(_pages(public).table(event))
 
 
-def _bot(asked: Asked) -> Response:
-    public, event, bot = asked.bot()
-    return HTMLResponse(_pages(public).bot(event, bot, asked.deal_filter()))
+def _bot(lookup: Lookup) -> Response:
+    public, event, bot = lookup.bot()
+    return HTMLResponse(_pages(public).bot(event, bot, lookup.deal_filter()))
 
 
-def _replay(asked: Asked) -> Response:
-    public, event = asked.table()
-    return HTMLResponse(_pages(public).replay(event, asked.number("deal"), asked.number("rotation")))
+def _replay(lookup: Lookup) -> Response:
+    public, event = lookup.table()
+    return HTMLResponse(_pages(public).replay(event, lookup.number("deal"), lookup.number("rotation")))
 
 
-def _games(asked: Asked) -> Response:
+def _games(lookup: Lookup) -> Response:
     return HTMLResponse(render("games", ServerLinks(), games=GAMES.values()))
 
 
-def _rules(asked: Asked) -> Response:
-    return HTMLResponse(render("rules", ServerLinks(), game=_game(asked)))
+def _rules(lookup: Lookup) -> Response:
+    return HTMLResponse(render("rules", ServerLinks(), game=_game(lookup)))
 
 
-def _play(asked: Asked) -> Response:
-    game = _game(asked)
+def _play(lookup: Lookup) -> Response:
+    game = _game(lookup)
     return HTMLResponse(render("play", ServerLinks(), game=game, opponents=OPPONENTS, options=offered_options(game)))
 
 
@@ -67,13 +68,13 @@ def _pages(public: PublicTournament) -> Pages:
     return Pages(public, ServerLinks(public.tournament.id))
 
 
-def _game(asked: Asked) -> Game:
-    if not (game := GAMES.get(asked.request.path_params["game"])):
-        raise NotFound("game")
+def _game(lookup: Lookup) -> Game:
+    if not (game := GAMES.get(lookup.request.path_params["game"])):
+        raise NotFound("There is no such game.")
     return game
 
 
-PAGES: Final[dict[str, Callable[[Asked], Response]]] = {
+PAGES: Final[dict[str, Callable[[Lookup], Response]]] = {
     "/": _home,
     "/tournaments": _tournaments,
     "/tournaments/{tournament}": _overview,

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any, Final
 
+from arena.contest.public import Bot, PublicTournament
 from arena.web import profiles
 from arena.web.charts import HistoryChart, rating_axis
 from arena.web.links import ServerLinks
-from arena.web.public import Bot, PublicTournament
+from arena.web.positions import replay_data, seat_names
 from arena.web.rendering import render
-from arena.web.scenes import film, seat_names
 from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Meeting, Table
@@ -101,7 +101,7 @@ class Pages:
             match=match,
             names=names,
             rotations=public.deal(event, deal),
-            film=film(event.setup, match, names),
+            film=replay_data(event.setup, match, names),
         )
 
     def _render(self, template: str, **values: Any) -> str:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from dataclasses import dataclass
 from typing import Final
 
-from arena.web.public import Bot, PublicTournament
+from arena.contest.public import Bot, PublicTournament
 from arena_tournaments.ratings.table import Row
 from arena_tournaments.store import browsing
 from arena_tournaments.store.browsing import DealFilter, FaultCount, Snapshot, Tally

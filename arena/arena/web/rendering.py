@@ -10,6 +10,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from arena.web.links import ServerLinks
+from arena.wording import describe_time
 from arena_engine import Setup
 from arena_engine.game import Game
 
@@ -53,14 +54,6 @@ def _ordinal(place: int) -> str:
     return f"{place}" + ("th" if 10 < place % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th"))
 
 
-def _duration(seconds: float | None) -> str:
-    if seconds is None:
-        return "-"
-    if seconds < 0.001:
-        return f"{seconds * 1e6:.0f} µs" if seconds >= 1e-6 else "<1 µs"
-    return f"{seconds * 1000:.1f} ms" if seconds < 1 else f"{seconds:.2f} s"
-
-
 def _date(time: float) -> str:
     day = datetime.fromtimestamp(time, UTC)
     return f"{day.day} {day:%B %Y}"
@@ -82,7 +75,7 @@ _TEMPLATES.filters.update(
     variant=_variant,
     counted=_counted,
     ordinal=_ordinal,
-    duration=_duration,
+    duration=describe_time,
     date=_date,
     number="{:,}".format,
     elo="{:.0f}".format,

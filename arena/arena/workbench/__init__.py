@@ -1,1 +1,1 @@
-"""The tools of a bot's author: checking, comparing and debugging a bot, and playing against one."""
+"""The tools of a bot's author: checking, comparing, debugging and playing a bot, and checking the machine."""

@@ -7,10 +7,10 @@ from typing import Final
 
 from rich.table import Table
 
-from arena.cli.terminal import err, note, out
+from arena.terminal import err, note, note_build, out
 from arena.wording import describe_setup, describe_time
 from arena.workbench.conditions import Conditions
-from arena.workbench.evidence import Evidence, describe_output
+from arena.workbench.fault_report import FaultReport, describe_output
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import BotPackage, local_bots
 from arena_tournaments.bot_files.build import BuildFailed
@@ -37,7 +37,7 @@ def check_bot(
     for caveat in conditions.caveats:
         note(printable(caveat))
     try:
-        (bot,) = local_bots.enter([found], on_build=lambda name: note(printable(f"Building {name}.")))
+        (bot,) = local_bots.enter([found], on_build=note_build)
     except ArenaError as error:
         if isinstance(error, BuildFailed) and error.output.strip():
             print(error.output.rstrip())
@@ -90,14 +90,14 @@ def _print_faults(trial: Trial, spec: str, seed: str, data: Path) -> None:
     """The first fault in full. Those of later games are most often the same mistake, so they get two lines each."""
     faulty = [(event, report, report.faulty) for event, report in trial.reports.items() if report.faulty]
     for number, (event, report, match) in enumerate(faulty):
-        evidence = Evidence.of(trial.plan, event, match, match.faults[0])
-        was_asked = evidence.fault.kind not in (FaultKind.NO_START, FaultKind.FORFEIT)
-        print(f"\n{evidence.headline()}")
+        fault_report = FaultReport.of(trial.plan, event, match, match.faults[0])
+        was_asked = fault_report.fault.kind not in (FaultKind.NO_START, FaultKind.FORFEIT)
+        print(f"\n{fault_report.headline()}")
         if number == 0 and was_asked:
-            print(f"The position:\n{evidence.position()}")
+            print(f"The position:\n{fault_report.position()}")
         if number == 0 and (output := describe_output(report.output)):
             print(f"The bot's output:\n{output}")
         if was_asked:
-            print(evidence.save(data, spec, seed))
+            print(fault_report.save(data, spec, seed))
     if faulty:
         print()

@@ -6,14 +6,12 @@ import signal
 from pathlib import Path
 from typing import Any, Final
 
-import typer
 from rich.live import Live
 from rich.text import Text
 
-from arena.cli import INTERRUPTED
-from arena.cli.terminal import err, note
+from arena.terminal import INTERRUPTED, err, note, note_build
 from arena.wording import describe_setup
-from arena.workbench.evidence import Evidence
+from arena.workbench.fault_report import FaultReport
 from arena_engine.errors import counted
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch.comparison import Comparison, Contender
@@ -27,12 +25,12 @@ from arena_tournaments.workers.workers import open_workers
 _GAUGE_REACH: Final = 15
 
 
-def compare_bots(settings: TournamentSettings, elo0: float, elo1: float, data: Path, as_json: bool) -> None:
-    """`settings` holds one game and two bots, the new one first. Its `deals` is the cap."""
+def compare_bots(settings: TournamentSettings, elo0: float, elo1: float, data: Path, as_json: bool) -> int:
+    """Gives the exit status. `settings` holds one game and two bots, the new one first; its `deals` is the cap."""
     (setup,) = setups_for(settings.games, settings.players, settings.options)
     test = SequentialTest(setup.sides, setup.game.drops_ties, elo0, elo1)
     bots = [local_bots.find_bot(spec) for spec in settings.bots]
-    new, old = local_bots.enter(bots, on_build=lambda name: note(printable(f"Building {name}.")))
+    new, old = local_bots.enter(bots, on_build=note_build)
     seed = settings.seed or secrets.token_hex(4)
     comparison = Comparison(new, old, setup, test, settings.deals, limits_of(settings), Key.new(seed))
     note(printable(f"{new.name} against copies of {old.name}: {describe_setup(setup)}, seed {seed}."))
@@ -45,9 +43,8 @@ def compare_bots(settings: TournamentSettings, elo0: float, elo1: float, data: P
         note(comparison.voids[0].rstrip())
         note(f"Failures of the arena's own, such as that one, made it skip {counted(len(comparison.voids), 'deal')}.")
     if not finished:
-        raise typer.Exit(INTERRUPTED)
-    if comparison.voids and not test.decided:
-        raise typer.Exit(1)
+        return INTERRUPTED
+    return 1 if comparison.voids and not test.decided else 0
 
 
 def _play(comparison: Comparison, settings: TournamentSettings) -> bool:
@@ -118,9 +115,9 @@ def _summary(comparison: Comparison, seed: str) -> dict[str, Any]:
 def _note_faults(comparison: Comparison, contender: Contender, spec: str, seed: str, data: Path) -> None:
     if contender.first_fault is None:
         return
-    evidence = Evidence.of(comparison.plan, comparison.plan.events[0].id, *contender.first_fault)
+    fault_report = FaultReport.of(comparison.plan, comparison.plan.events[0].id, *contender.first_fault)
     kinds = ", ".join(f"{count} {kind}" for kind, count in contender.faults.most_common())
     faults = counted(contender.faults.total(), "fault")
     note(printable(f"Warning: {contender.entrant.name} had {faults} ({kinds}). A seat with a fault ranks last."))
-    note(f"The first: {evidence.headline()}")
-    note(evidence.save(data, spec, seed))
+    note(f"The first: {fault_report.headline()}")
+    note(fault_report.save(data, spec, seed))

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Awaitable, Callable
 from typing import NamedTuple
 
-from arena.cli.terminal import note
+from arena.terminal import note
 from arena.wording import describe_setup
-from arena.workbench.evidence import describe_position
+from arena.workbench.debugged_bot import start_for_debugging
+from arena.workbench.fault_report import describe_position
 from arena.workbench.recordings import Origin, Recording
-from arena.workbench.unclocked import unclocked
 from arena_bots.house import house_bot
 from arena_engine import State
 from arena_engine.errors import ArenaError, counted, quoted, suggest
@@ -95,7 +95,7 @@ class Rerun:
         key, deal, rotation = self._origin
         replay, game = self._replay, self._replay.setup.game.id
         encoder = TurnEncoder(replay.setup)
-        async with unclocked(package or _invite) as bot:
+        async with start_for_debugging(package or _invite) as bot:
             if isinstance(bot, Failure):
                 print(f"The bot failed, {bot.kind}: {bot.message}")
                 return False

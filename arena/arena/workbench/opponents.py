@@ -1,4 +1,4 @@
-"""The programs at a person's table. They run as they do in a tournament, and what they print is not shown."""
+"""A person's opponents that are programs. They run as they do in a tournament, and what they print is not shown."""
 
 import asyncio
 from collections.abc import Callable, Iterator, Mapping

@@ -11,7 +11,7 @@ from arena_engine.records import Replay, replay
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.text import printable
 from arena_tournaments.readers.records import read_records
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import browsing, tournaments
 from arena_tournaments.store.database import FILE_NAME, Database
 
 # With only a seed to go by, a match is looked for among this many of the first deals.
@@ -77,7 +77,7 @@ def _stored_deals(db: Database, setup: Setup) -> Iterator[tuple[Key, range]]:
         tournament = tournaments.find(db, name)
         for event in tournament.events:
             if event.setup == setup:
-                last = db.value("SELECT coalesce(max(deal), -1) FROM matches WHERE event = ?", event.id)
+                last = max(browsing.latest_deals(db, event.id, 1), default=-1)
                 yield tournaments.event_key(tournaments.key_of(db, tournament.id), tournament, event), range(last + 1)
 
 

@@ -6,10 +6,10 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import SERVER, Json, Server, Token
-from arena.cli.terminal import note
+from arena.terminal import note
 from arena_engine.errors import ArenaError
 
-Bot = Annotated[str, typer.Argument(metavar="BOT", help="name or owner/name, perhaps with @version.")]
+Bot = Annotated[str, typer.Argument(metavar="BOT", help="name or owner/name, perhaps with a version: @3 or v3.")]
 
 
 def register(app: typer.Typer) -> None:
@@ -27,8 +27,8 @@ def list_bots(
     token: Token = None,
 ) -> None:
     """List the versions that are playing or on trial, and each owner's entry for a final."""
-    from arena.cli.listing import local_time, print_list
-    from arena.client import Client
+    from arena.cli.display import local_time, print_list
+    from arena.client.calls import Client
     from arena_protocol.v1 import arena_pb2 as pb
 
     with Client(server, token) as client:
@@ -47,7 +47,7 @@ def list_bots(
 
 def retire(bot: Bot, server: Server = None, token: Token = None) -> None:
     """Take a bot off the ladder. Submitting it again brings it back."""
-    from arena.client import Client
+    from arena.client.calls import Client
     from arena_protocol.v1.arena_pb2 import RetireBotRequest
 
     with Client(server, token) as client:
@@ -56,7 +56,7 @@ def retire(bot: Bot, server: Server = None, token: Token = None) -> None:
 
 def choose(bot: Bot, server: Server = None, token: Token = None) -> None:
     """Pick your entry for a final. With no @version, it follows the bot's later versions."""
-    from arena.client import Client
+    from arena.client.calls import Client
     from arena_protocol.v1.arena_pb2 import ChooseBotRequest
 
     with Client(server, token) as client:
@@ -71,7 +71,7 @@ def download(
     token: Token = None,
 ) -> None:
     """Save a version's files."""
-    from arena.client import Client
+    from arena.client.calls import Client
     from arena_protocol.v1.arena_pb2 import DownloadBotRequest
 
     with Client(server, token) as client:

@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import DEFAULT_DATA, SERVER, Data, Json, Server, Token
-from arena.cli.terminal import note
-from arena_engine.errors import ArenaError, suggest
+from arena.terminal import note
+from arena_tournaments.model.text import printable
 
 Bot = Annotated[str, typer.Argument(metavar="BOT", help="A Python file, a folder with a bot.toml, a zip or a tar.gz.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Its name there.", show_default="its own")]
@@ -25,8 +25,7 @@ def submit(
     token: Token = None,
 ) -> None:
     """Build a bot, upload it and wait for its trial. Exit status 1 if it is rejected."""
-    from arena.cli.listing import safe
-    from arena.client import Client
+    from arena.client.calls import Client
     from arena_protocol.v1 import arena_pb2 as pb
     from arena_tournaments.bot_files import build_bot, load_bot, pack
 
@@ -50,8 +49,8 @@ def submit(
         print(f"{label} passed its trial, and is on the ladder.")
     elif trial.version.state == pb.BOT_STATE_REJECTED:
         if trial.output:
-            note(f"Its output:\n{safe(trial.output).rstrip()}")
-        print(f"{label} is rejected, and any earlier version plays on. The cause: {safe(trial.reason)}")
+            note(f"Its output:\n{_lines(trial.output).rstrip()}")
+        print(f"{label} is rejected, and any earlier version plays on. The cause: {_lines(trial.reason)}")
         raise typer.Exit(1)
     else:
         print(f"{label} was replaced or retired during its trial.")
@@ -61,8 +60,8 @@ def connect(bot: Bot, name: Name = None, server: Server = None, token: Token = N
     """Play a bot on a server's ladder from this machine, until Ctrl-C."""
     import asyncio
 
-    from arena.client import Client
-    from arena.dialling import BotEnded, Dialler
+    from arena.client.calls import Client
+    from arena.client.relay import BotEnded, Relay
     from arena_tournaments.bot_files import build_bot, load_bot
 
     package = load_bot(bot)
@@ -70,17 +69,17 @@ def connect(bot: Bot, name: Name = None, server: Server = None, token: Token = N
         client.info()
     build_bot(package)
     package.command()
-    dialler = Dialler(package, name or package.name, client.endpoint, note)
+    relay = Relay(package, name or package.name, client.endpoint, note)
     try:
-        asyncio.run(dialler.run())
+        asyncio.run(relay.run())
     except BotEnded as ending:
         note(f"{package.name} {ending}. It forfeits any open match unless it is connected again at once.")
         raise typer.Exit(1) from None
-    note(f"Left after {dialler.matches:,} matches.")
+    note(f"Left after {relay.matches:,} matches.")
 
 
 def logs(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="Its name; on a server, also owner/name@version.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="Its name; for one version, add @3 or v3.")],
     tournament: Annotated[
         str | None, typer.Option(metavar="NAME", help="By default the latest, or a server's ladder.")
     ] = None,
@@ -89,11 +88,9 @@ def logs(
     token: Token = None,
 ) -> None:
     """Print what a bot wrote, with its faults and tracebacks."""
-    from arena.cli.listing import safe
-    from arena_engine.errors import quoted
 
     if server:
-        from arena.client import Client
+        from arena.client.calls import Client
         from arena_protocol.v1.arena_pb2 import GetLogsRequest
 
         with Client(server, token) as client:
@@ -101,20 +98,12 @@ def logs(
                 GetLogsRequest(bot=bot, tournament=tournament or ""), metadata=client.metadata
             ).text
     else:
-        from arena_tournaments.store import tournaments
+        from arena.contest.bots import local_log
         from arena_tournaments.store.database import Database
-        from arena_tournaments.store.recorder import read_log
 
-        db = Database(data)
-        found = tournaments.find(db, tournament)
-        entrants = tournaments.entrants(db, found.id).values()
-        ids = {entrant.name: entrant.id for entrant in entrants}
-        ids |= {f"{entrant.name}@{entrant.version}": entrant.id for entrant in entrants if entrant.version}
-        if bot not in ids:
-            raise ArenaError(f"{quoted(bot)} did not play in {quoted(found.name)}. {suggest(bot, ids)}")
-        text = read_log(db, found.id, ids[bot])
+        text = local_log(Database(data), bot, tournament)
     if text:
-        print(safe(text).rstrip())
+        print(_lines(text).rstrip())
     else:
         note(f"{bot} has written nothing.")
 
@@ -123,8 +112,8 @@ def info(json: Json = False, server: Server = None, token: Token = None) -> None
     """Show a server's games, platform, runtimes, packages, limits and deadline."""
     from json import dumps
 
-    from arena.cli.listing import local_time, safe
-    from arena.client import Client
+    from arena.cli.display import local_time
+    from arena.client.calls import Client
 
     with Client(server, token) as client:
         about = client.info()
@@ -147,4 +136,8 @@ def info(json: Json = False, server: Server = None, token: Token = None) -> None
         if isinstance(value, dict):
             value = [f"{name} {each}" for name, each in value.items()]
         text = ", ".join(value) if isinstance(value, list) else "" if value is None else str(value)
-        print(safe(f"{key:<12}{text or 'none'}"))
+        print(printable(f"{key:<12}{text or 'none'}"))
+
+
+def _lines(text: str) -> str:
+    return printable(text.replace("\r\n", "\n"), keep="\n\t")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from arena.cli.options import DEFAULT_DATA, SERVER, TOURNAMENTS, Data, Json, Server, Token
-from arena.cli.terminal import note
+from arena.terminal import note
 from arena_engine.errors import ArenaError
 
 Name = Annotated[str, typer.Argument(metavar="NAME")]
@@ -34,7 +34,7 @@ def add_token(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Print a new account's token. It is shown only this once."""
-    from arena.server import accounts
+    from arena.contest import accounts
     from arena_tournaments.store.database import Database
 
     print(accounts.add(Database(data, create=True), name, organiser))
@@ -45,8 +45,8 @@ def list_tokens(json: Json = False, data: Data = DEFAULT_DATA) -> None:
     """List the accounts."""
     from dataclasses import asdict
 
-    from arena.cli.listing import print_list
-    from arena.server import accounts
+    from arena.cli.display import print_list
+    from arena.contest import accounts
     from arena_tournaments.store.database import Database
 
     print_list(
@@ -56,7 +56,7 @@ def list_tokens(json: Json = False, data: Data = DEFAULT_DATA) -> None:
 
 def revoke_token(name: Name, data: Data = DEFAULT_DATA) -> None:
     """Make an account's token useless, at once. Its uploaded bots play on until they are retired."""
-    from arena.server import accounts
+    from arena.contest import accounts
     from arena_tournaments.store.database import Database
 
     accounts.revoke(Database(data), name)
@@ -65,36 +65,38 @@ def revoke_token(name: Name, data: Data = DEFAULT_DATA) -> None:
 
 def list_tournaments(json: Json = False, data: Data = DEFAULT_DATA, server: Server = None, token: Token = None) -> None:
     """List the tournaments of the data folder, or of a server, newest first."""
-    from arena.cli.listing import print_list
-    from arena.client import Client
-    from arena_protocol.v1 import arena_pb2 as pb
+    from arena.cli.display import print_list
 
     if server:
+        from arena.client.calls import Client
+        from arena_protocol.v1 import arena_pb2 as pb
+
         with Client(server, token) as client:
-            found = list(client.stub.ListTournaments(pb.ListTournamentsRequest(), metadata=client.metadata).tournaments)
+            listed = client.stub.ListTournaments(pb.ListTournamentsRequest(), metadata=client.metadata).tournaments
+        states = {number: name.rpartition("_")[2].lower() for name, number in pb.TournamentState.items()}
+        rows = [
+            (
+                each.name,
+                states[each.state],
+                each.matches_played,
+                each.matches_planned,
+            )
+            for each in listed
+        ]
     else:
-        from arena.server.messages import tournament_message
-        from arena_tournaments.store import tournaments
+        from arena.contest import tournaments
         from arena_tournaments.store.database import Database
 
-        db = Database(data)
-        found = [tournament_message(tournaments.find(db, name)) for name in tournaments.names(db)]
-    rows = [
-        {
-            "name": each.name,
-            "state": pb.TournamentState.Name(each.state).rpartition("_")[2].lower(),
-            "matches_played": each.matches_played,
-            "matches_planned": each.matches_planned,
-        }
-        for each in found
-    ]
-    print_list("tournaments", ("name", "state", "matches_played", "matches_planned"), rows, json)
+        found = tournaments.listed(Database(data))
+        rows = [(each.name, each.state.value, each.matches_played, each.matches_planned) for each in found]
+    columns = ("name", "state", "matches_played", "matches_planned")
+    print_list("tournaments", columns, [dict(zip(columns, row, strict=True)) for row in rows], json)
 
 
 def watch(name: Name, json: Json = False, server: Server = None, token: Token = None) -> None:
     """Follow a server's tournament to its end, and print its tables."""
-    from arena.cli.remote import follow
-    from arena.client import Client
+    from arena.cli.server_run import follow
+    from arena.client.calls import Client
     from arena_tournaments.model.settings import LADDER
 
     if name == LADDER:
@@ -105,7 +107,7 @@ def watch(name: Name, json: Json = False, server: Server = None, token: Token = 
 
 def cancel(name: Name, server: Server = None, token: Token = None) -> None:
     """Stop a server's tournament. What it has played is kept."""
-    from arena.client import Client
+    from arena.client.calls import Client
     from arena_protocol.v1 import arena_pb2 as pb
 
     with Client(server, token) as client:
@@ -124,8 +126,8 @@ def deadline(
     import time
     from datetime import datetime
 
-    from arena.cli.listing import local_time
-    from arena.client import Client
+    from arena.cli.display import local_time
+    from arena.client.calls import Client
     from arena_engine.errors import quoted
     from arena_protocol.v1 import arena_pb2 as pb
 

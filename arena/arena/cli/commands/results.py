@@ -1,16 +1,20 @@
-"""`arena ratings` and `arena export`: a tournament's results, from the data folder or from a server."""
+"""Rating tables and records: `ratings`, `export`, `rate` and `site`."""
 
-from typing import Annotated
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Final
 
 import typer
 
+from arena.cli import options as shared
 from arena.cli.options import DEFAULT_DATA, TOURNAMENTS, Csv, Data, Json, Server, Token
 
 Game = Annotated[str | None, typer.Option("--game", metavar="G", help="Only this game.")]
+MOST_REPLAYS: Final = 10_000
 
 
 def register(app: typer.Typer) -> None:
-    for command in (ratings, export):
+    for command in (ratings, export, rate, site):
         app.command(rich_help_panel=TOURNAMENTS)(command)
 
 
@@ -26,24 +30,24 @@ def ratings(
     token: Token = None,
 ) -> None:
     """Print a tournament's rating tables."""
-    from arena.cli.tables import print_tables
-    from arena.cli.terminal import note
+    from arena.cli.rating_tables import print_tables
+    from arena.terminal import note
     from arena_engine.games import find_game
 
     game = game and find_game(game).id
     if server:
-        from arena.client import Client
+        from arena.client.calls import Client
 
         with Client(server, token) as client:
             tables = client.tables(name, game)
     else:
-        from arena_tournaments.store import tournaments
+        from arena.contest import results, tournaments
+        from arena.contest.rights import LOCAL_USER
         from arena_tournaments.store.database import Database
-        from arena_tournaments.store.tables import current_tables
 
         db = Database(data)
         tournament = tournaments.find(db, name)
-        tables = current_tables(db, tournament, game)
+        tables = [table for _, table in results.rating_tables(db, LOCAL_USER, tournament, game, refit=True)]
         played, planned = tournament.matches_played, tournament.matches_planned
         if played < planned:
             note(f"{tournament.name} is unfinished: {played:,} of {planned:,} matches are played.")
@@ -64,15 +68,84 @@ def export(
 
     game = game and find_game(game).id
     if server:
-        from arena.client import Client
+        from arena.client.calls import Client
 
         with Client(server, token) as client:
             for line in client.records(name, game):
                 print(line)
     else:
-        from arena_tournaments.store import matches, tournaments
+        from arena.contest import results, tournaments
+        from arena.contest.rights import LOCAL_USER
         from arena_tournaments.store.database import Database
 
         db = Database(data)
-        for record in matches.records(db, tournaments.find(db, name), game):
+        for record in results.records(db, LOCAL_USER, tournaments.find(db, name), game):
             print(json.dumps(record))
+
+
+class Ties(StrEnum):
+    HALF = "half"
+    DROP = "drop"
+
+
+class Method(StrEnum):
+    FIT = "fit"
+    CLASSIC = "classic"
+
+
+def rate(
+    file: Annotated[
+        Path, typer.Argument(metavar="FILE.csv", help="Columns match, bot and rank; optionally deal and game.")
+    ],
+    prior: Annotated[
+        float, typer.Option(metavar="ELO", help="How far apart bots are thought to be before any match.")
+    ] = 1000,
+    ties: Annotated[
+        Ties | None,
+        typer.Option(
+            case_sensitive=False, help="Count a tie as half a win, or drop it.", show_default="half; drop for dealt"
+        ),
+    ] = None,
+    method: Annotated[
+        Method, typer.Option(case_sensitive=False, help="One fit of all matches, or Elo's running update.")
+    ] = Method.FIT,
+    json: shared.Json = False,
+    csv: shared.Csv = False,
+) -> None:
+    """Rate results from anywhere, given as a CSV file."""
+    from arena.cli.rating_tables import print_tables
+    from arena_tournaments.ratings.build import build_table
+    from arena_tournaments.readers.results_csv import read_results
+
+    tables = []
+    for part in read_results(file):
+        table = build_table(
+            part.results,
+            game=part.game,
+            players=part.results.bots.shape[1],
+            options={},
+            drop_ties=part.drops_ties if ties is None else ties is Ties.DROP,
+            prior=prior,
+            method=method.value,
+            by_seat=False,
+        )
+        tables.append(table.model_copy(update={"notes": [*table.notes, *part.notes]}))
+    print_tables(tables, json=json, csv=csv)
+
+
+def site(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="The tournament, or `ladder`.")],
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="Where to write. Other files in it are left alone.")],
+    replays: Annotated[
+        int, typer.Option("--replays", metavar="N", min=0, max=MOST_REPLAYS, help="The most replays to include.")
+    ] = 100,
+    data: Data = DEFAULT_DATA,
+) -> None:
+    """Write a tournament's tables and replays as static pages."""
+    from arena.static_site import write_site
+    from arena.terminal import note
+    from arena_tournaments.store.database import Database
+
+    first_page, written = write_site(Database(data), name, folder, replays)
+    note(f"Wrote the tables, the bots' pages and {written:,} replays. Open:")
+    print(first_page)

@@ -7,7 +7,7 @@ import typer
 
 from arena.cli import options as shared
 from arena.cli.options import DEFAULT_DATA, TOURNAMENTS, Data, Json, RayAddress, Seed, Workers
-from arena.cli.terminal import note
+from arena.terminal import note
 from arena_engine.errors import ArenaError
 
 
@@ -58,13 +58,13 @@ def run(
     }  # fmt: skip
     settings = gather_settings(file, flags)
     if server:
-        from arena.cli.remote import run_remotely
+        from arena.cli.server_run import run_remotely
 
         run_remotely(settings, server, token, json)
         return
     if settings.entrants:
         raise ArenaError("--entrants enters the bots of a server. Name it with --server HOST:PORT.")
-    from arena.cli.playing import run_locally
+    from arena.cli.local_run import run_locally
 
     # A file's paths start from its own folder, and a flag's from the current one.
     if file:
@@ -84,20 +84,18 @@ def resume(
     data: Data = DEFAULT_DATA,
 ) -> None:
     """Finish an interrupted tournament."""
-    from arena.cli.playing import finish
+    from arena.cli.local_run import finish
+    from arena.contest import tournaments
+    from arena.contest.rights import LOCAL_USER
     from arena_tournaments.dispatch.running import check_resumable
-    from arena_tournaments.store import tournaments
     from arena_tournaments.store.database import Database
 
     db = Database(data)
     tournament = tournaments.find(db, name)
-    unfinished = tournament.is_ladder or tournament.matches_played < tournament.matches_planned
-    if unfinished and tournament.on_server:
-        # Only the server knows its sandbox, and has its dialled-in bots.
-        tournaments.set_state(db, tournament.id, tournaments.State.RUNNING)
+    if tournaments.resume_on_server(db, LOCAL_USER, tournament):
         note(f"{name} is a server's. `arena serve` on this data folder plays what is left of it.")
         return
-    if unfinished:
+    if tournaments.is_unfinished(tournament):
         check_resumable(db, tournament)
     finish(db, tournament, workers, ray, json)
 
@@ -112,7 +110,7 @@ def demo(
     """Play a short tournament of all five games: the house bots, and an example bot over gRPC."""
     from importlib.resources import files
 
-    from arena.cli.playing import run_locally
+    from arena.cli.local_run import run_locally
     from arena_engine import COMPILED
     from arena_tournaments.readers.tournament_file import gather_settings
 

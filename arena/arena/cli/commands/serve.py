@@ -52,7 +52,7 @@ def serve(
     import asyncio
     import logging
 
-    from arena.addresses import Address
+    from arena.client.addresses import Address
     from arena.server import serving
     from arena.server.config import Config, Tls
     from arena_tournaments.bot_files.local_bots import checked_house_entrant

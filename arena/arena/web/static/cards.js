@@ -69,7 +69,7 @@ function closedFan(size) {
   return node;
 }
 
-/** A place on the table, with words under it. */
+/** A place on the board, with words under it. */
 function spot(caption, content, look) {
   return el("figure", ["spot", look], content, el("figcaption", "", caption));
 }

@@ -1,38 +1,38 @@
-// The card table. It draws one scene: the engine's whole position, or one seat's view. It knows no rules.
+// The board. It draws one scene: the engine's whole position, or one seat's view. It knows no rules.
 "use strict";
 
 /**
  * Each game's drawing, by its id. A drawing has any of these; PLAIN stands in for those that it lacks.
  *   face(code, name)     how a card looks
  *   emblem               three [code, name] pairs that stand for the game
- *   seat(table, seat)    what lies in front of a seat
- *   middle(table)        what lies between the seats
- *   score(table, seat)   what stands beside a seat's name
- *   prompt(table)        what to tell a person whose turn it is
+ *   seat(board, seat)    what lies in front of a seat
+ *   middle(board)        what lies between the seats
+ *   score(board, seat)   what stands beside a seat's name
+ *   prompt(board)        what to tell a person whose turn it is
  */
 const DRAWINGS = {};
 
-const SHOWN_BY_THE_TABLE = ["seat", "players", "to_move", "round", "scores", "history", "hand", "hands", "hand_sizes"];
+const SHOWN_BY_THE_BOARD = ["seat", "players", "to_move", "round", "scores", "history", "hand", "hands", "hand_sizes"];
 
 const PLAIN = {
   face: (code, name) => ({ name, index: name }),
-  seat: (table, seat) => table.hand(seat),
-  score: (table, seat) => [el("small", "", "score "), table.scene.scores[seat]],
+  seat: (board, seat) => board.hand(seat),
+  score: (board, seat) => [el("small", "", "score "), board.scene.scores[seat]],
   prompt: () => "Choose a move.",
-  middle(table) {
+  middle(board) {
     const show = (name, value) => {
-      if (!table.cast.card_fields.includes(name)) return JSON.stringify(value);
-      const codes = [value].flat(2).filter((code) => code in table.cast.card_names);
-      return el("span", "mini spread", codes.map((code) => table.card(code)));
+      if (!board.cast.card_fields.includes(name)) return JSON.stringify(value);
+      const codes = [value].flat(2).filter((code) => code in board.cast.card_names);
+      return el("span", "mini spread", codes.map((code) => board.card(code)));
     };
-    const fields = Object.entries(table.scene).filter(([name]) => !SHOWN_BY_THE_TABLE.includes(name));
+    const fields = Object.entries(board.scene).filter(([name]) => !SHOWN_BY_THE_BOARD.includes(name));
     const lines = fields.map(([name, value]) => [el("dt", "", name.replaceAll("_", " ")), el("dd", "", show(name, value))]);
     return el("dl", "facts", lines);
   },
 };
 
 /** What a drawing is given. `turn` is there only while a person is to move: {moves, picked, pick(what), play(move)}. */
-class Table {
+class Board {
   constructor(cast, scene, before, turn) {
     Object.assign(this, { cast, scene, before, turn });
     this.drawing = { ...PLAIN, ...DRAWINGS[cast.game] };
@@ -61,7 +61,7 @@ class Table {
     return moves;
   }
 
-  /** Adds a button under the table. */
+  /** Adds a button under the board. */
   choice(move, content) {
     this.offer([move]);
     this.choices.push(button(content, () => this.turn.play(move), "button primary"));
@@ -105,10 +105,10 @@ class Table {
   }
 }
 
-/** Draws a scene in `felt`, and gives the Table. `extra` may have `before`, `turn`, `ranks`, `badges`, `moving`
+/** Draws a scene in `felt`, and gives the Board. `extra` may have `before`, `turn`, `ranks`, `badges`, `moving`
  * and `roundOver`. */
-function drawTable(felt, cast, scene, extra = {}) {
-  const table = new Table(cast, scene, extra.before, extra.turn);
+function drawBoard(felt, cast, scene, extra = {}) {
+  const board = new Board(cast, scene, extra.before, extra.turn);
   const over = scene.to_move < 0 && !extra.roundOver;
   const teams = new Set(cast.sides).size < scene.players;
   const drawSeat = (seat) => {
@@ -116,9 +116,9 @@ function drawTable(felt, cast, scene, extra = {}) {
     if (teams) badges.push(el("span", "badge", `team ${"AB"[cast.sides[seat]]}`));
     if (seat === scene.to_move) badges.push(el("span", "badge bright", "to move"));
     if (over && extra.ranks) badges.push(el("span", ["badge", extra.ranks[seat] === 1 && "bright"], ordinal(extra.ranks[seat])));
-    const score = el("span", "score", table.drawing.score(table, seat));
-    const header = el("header", "", el("span", "number", seat), el("b", "", table.name(seat)), badges, score);
-    const node = el("section", ["seat", seat === scene.to_move && "to-move"], header, table.drawing.seat(table, seat));
+    const score = el("span", "score", board.drawing.score(board, seat));
+    const header = el("header", "", el("span", "number", seat), el("b", "", board.name(seat)), badges, score);
+    const node = el("section", ["seat", seat === scene.to_move && "to-move"], header, board.drawing.seat(board, seat));
     node.dataset.seat = seat;
     node.setAttribute("aria-label", `Seat ${seat}: ${cast.names[seat]}`);
     return node;
@@ -128,12 +128,12 @@ function drawTable(felt, cast, scene, extra = {}) {
   felt.replaceChildren(
     el("span", "round", over ? "Game over" : `Round ${scene.round + 1}${extra.roundOver ? " ends" : ""}`),
     el("div", "others small", times(scene.players - 1, (n) => drawSeat((own + 1 + n) % scene.players))),
-    el("div", "middle-ground", table.drawing.middle(table)),
+    el("div", "middle-ground", board.drawing.middle(board)),
     el("div", "own", drawSeat(own)),
   );
-  for (const move of table.moves.filter((each) => !table.offered.has(each))) table.choice(move, move.text);
+  for (const move of board.moves.filter((each) => !board.offered.has(each))) board.choice(move, move.text);
   if (places && extra.before?.round === scene.round) slideCards(felt, places, extra.before.to_move);
-  return table;
+  return board;
 }
 
 function placesOfCards(felt) {

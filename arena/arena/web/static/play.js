@@ -33,9 +33,9 @@
 
   function draw(extra = {}) {
     const badges = (seat) => (seat === scene.seat ? ["you"] : []);
-    const table = drawTable(felt, game, scene, { before, ranks: game.ranks, badges, ...extra });
-    choices.replaceChildren(...table.choices);
-    return table;
+    const board = drawBoard(felt, game, scene, { before, ranks: game.ranks, badges, ...extra });
+    choices.replaceChildren(...board.choices);
+    return board;
   }
 
   function say(heading, words) {
@@ -60,8 +60,8 @@
 
   function askForMove(picked, moving) {
     const pick = (what) => askForMove(what === picked ? undefined : what);
-    const table = draw({ moving, turn: { moves: game.moves, picked, pick, play } });
-    say(`Your turn. ${table.drawing.prompt(table)}`, game.steps.at(-1).said.join(" "));
+    const board = draw({ moving, turn: { moves: game.moves, picked, pick, play } });
+    say(`Your turn. ${board.drawing.prompt(board)}`, game.steps.at(-1).said.join(" "));
     // Drawing anew drops the focus. Someone at the keyboard gets it back on the first thing that they can choose.
     if (document.activeElement === caption || document.activeElement === document.body) {
       const next = picked === undefined ? felt.querySelector("button") : felt.querySelector(".gap");

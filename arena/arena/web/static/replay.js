@@ -29,7 +29,7 @@
   }
 
   const reel = () => reels[viewer.selectedIndex];
-  // A move that ends a round takes two steps: the table as the round ended, and then the table cleared.
+  // A move that ends a round takes two steps: the board as the round ended, and then the board cleared.
   const isCleared = (number) => film.moves[number] === film.moves[number - 1];
   const address = (number) =>
     `#move=${film.moves[number]}${isCleared(number) ? "&cleared" : ""}${viewer.value && `&seat=${viewer.value}`}`;
@@ -55,7 +55,7 @@
     const from = step;
     step = Math.max(0, Math.min(last, number));
     const move = film.moves[step];
-    drawTable(felt, film, reel().scenes[step], {
+    drawBoard(felt, film, reel().scenes[step], {
       before: reel().scenes[step - 1],
       moving: step === from + 1,
       roundOver: isCleared(step + 1),

@@ -18,8 +18,8 @@
     return { name: `${colour} ${value}`, index: value, pip: shape, art: shape, look: `tinted ${colour}` };
   }
 
-  function piles(table, seat) {
-    const tops = table.scene.tops.slice(seat * SUITS.length, (seat + 1) * SUITS.length);
+  function piles(board, seat) {
+    const tops = board.scene.tops.slice(seat * SUITS.length, (seat + 1) * SUITS.length);
     const top = ([colour, shape], suit) =>
       tops[suit] < 0
         ? card({ ...NO_CARD, name: `no ${colour} pile`, art: shape })
@@ -29,23 +29,23 @@
   }
 
   /** The cards that a seat has placed, while the others cannot see them. */
-  function placed(table, seat) {
-    const { placed, hands, hand_sizes: sizes, seat: viewer } = table.scene;
+  function placed(board, seat) {
+    const { placed, hands, hand_sizes: sizes, seat: viewer } = board.scene;
     const seen = hands ? placed[seat] : seat === viewer ? placed : null;
     const dealt = Math.max(...sizes, sizes[viewer] + placed.length);
-    const cards = seen?.map((code) => table.card(code)) ?? times(dealt - sizes[seat], () => card(FACE_DOWN));
+    const cards = seen?.map((code) => board.card(code)) ?? times(dealt - sizes[seat], () => card(FACE_DOWN));
     return el("div", "shelf small", cards.length ? cards : card(NO_CARD), el("small", "", "placed"));
   }
 
   DRAWINGS["null-and-void"] = {
     emblem: [[11], [36], [55]],
     face,
-    seat: (table, seat) => [table.hand(seat), table.scene.placing ? placed(table, seat) : piles(table, seat)],
-    middle(table) {
-      if (table.scene.placing) return el("small", "", "The seats start their piles, face down.");
-      const wasTrick = table.history.at(-1).deed < FIRST_PLACE_MOVE;
-      return table.trick((code, look) => table.card(code, { key: code, look }), wasTrick);
+    seat: (board, seat) => [board.hand(seat), board.scene.placing ? placed(board, seat) : piles(board, seat)],
+    middle(board) {
+      if (board.scene.placing) return el("small", "", "The seats start their piles, face down.");
+      const wasTrick = board.history.at(-1).deed < FIRST_PLACE_MOVE;
+      return board.trick((code, look) => board.card(code, { key: code, look }), wasTrick);
     },
-    prompt: (table) => (table.scene.placing ? "Place a card on your piles." : "Play a card."),
+    prompt: (board) => (board.scene.placing ? "Place a card on your piles." : "Play a card."),
   };
 })();

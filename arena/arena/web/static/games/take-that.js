@@ -13,28 +13,28 @@
     return { name, index: name, big: name, word: `⇄ ${name[1]}${name[0]}`, look: TONES[name[0] % TONES.length] };
   }
 
-  function row(table) {
-    const codes = table.scene.row;
-    const cards = codes.map((code) => table.card(code, { key: code, look: code === codes.at(-1) && "marked" }));
-    for (const move of table.moves.filter((each) => each.kind === "take")) table.choice(move, "Take the row");
+  function row(board) {
+    const codes = board.scene.row;
+    const cards = codes.map((code) => board.card(code, { key: code, look: code === codes.at(-1) && "marked" }));
+    for (const move of board.moves.filter((each) => each.kind === "take")) board.choice(move, "Take the row");
     return spot(codes.length ? `The row ends in ${codes.at(-1)}` : "The row is empty", fan(codes.length ? cards : [card(NO_CARD)]), "long");
   }
 
-  function penalties(table, seat) {
-    const count = table.scene.penalty_counts[seat];
-    const cards = table.scene.penalties?.[seat].map((code) => table.card(code)) ?? times(count, () => card(FACE_DOWN));
+  function penalties(board, seat) {
+    const count = board.scene.penalty_counts[seat];
+    const cards = board.scene.penalties?.[seat].map((code) => board.card(code)) ?? times(count, () => card(FACE_DOWN));
     return count > 0 && el("div", "shelf small", cards, el("small", "", counted(count, "penalty card")));
   }
 
   DRAWINGS["take-that"] = {
     emblem: [[49, "49"], [94, "94"], [55, "55"]],
     face,
-    seat: (table, seat) => [table.hand(seat), penalties(table, seat)],
-    middle: (table) => [pile(table.scene.pile_size), row(table)],
-    prompt(table) {
-      if (table.turn.picked !== undefined) return "Lay it, or twist with it?";
-      if (!table.scene.row.length) return "Lay a card to start the row.";
-      return table.moves.length > 1 ? "Lay or twist a card, or take the row." : "No card fits.";
+    seat: (board, seat) => [board.hand(seat), penalties(board, seat)],
+    middle: (board) => [pile(board.scene.pile_size), row(board)],
+    prompt(board) {
+      if (board.turn.picked !== undefined) return "Lay it, or twist with it?";
+      if (!board.scene.row.length) return "Lay a card to start the row.";
+      return board.moves.length > 1 ? "Lay or twist a card, or take the row." : "No card fits.";
     },
   };
 })();

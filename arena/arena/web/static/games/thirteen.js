@@ -27,41 +27,41 @@
     return { name, index: name[0], big: name.length === 1 && name, ...SIGNS[name.slice(1)] };
   }
 
-  function row(table, seat) {
-    const cards = table.scene.rows[seat].map((code, place) => table.card(code, { key: `${seat}-${place}-${code}` }));
-    const [give] = table.offer(table.moves.filter((move) => move.seat === seat));
+  function row(board, seat) {
+    const cards = board.scene.rows[seat].map((code, place) => board.card(code, { key: `${seat}-${place}-${code}` }));
+    const [give] = board.offer(board.moves.filter((move) => move.seat === seat));
     if (give) {
-      const name = seat === table.scene.seat ? "Keep it" : `Give it to ${table.cast.names[seat]}`;
-      cards.push(card({ ...NO_CARD, name, art: "M9 2h6v10h6l-9 10-9-10h6z" }, { onPick: () => table.turn.play(give) }));
+      const name = seat === board.scene.seat ? "Keep it" : `Give it to ${board.cast.names[seat]}`;
+      cards.push(card({ ...NO_CARD, name, art: "M9 2h6v10h6l-9 10-9-10h6z" }, { onPick: () => board.turn.play(give) }));
     }
     return fan(cards.length ? cards : [card(NO_CARD)]);
   }
 
-  function progress(table, seat) {
-    const [total, limit] = [table.scene.totals[seat], table.scene.limits[seat]];
+  function progress(board, seat) {
+    const [total, limit] = [board.scene.totals[seat], board.scene.limits[seat]];
     const meter = el("span", "meter", times(limit, (step) => el("i", step < total && "filled")));
-    const served = table.scene.served[seat] ? "✓ served" : "waiting";
+    const served = board.scene.served[seat] ? "✓ served" : "waiting";
     return el("div", "shelf", meter, el("b", "", `${total} of ${limit}`), el("small", "status", served));
   }
 
   DRAWINGS.thirteen = {
     emblem: [[4, "4"], [34, "4d"], [25, "5++"]],
     face,
-    seat: (table, seat) => [row(table, seat), progress(table, seat)],
-    score: (table, seat) => [el("small", "", "bank "), `${table.scene.scores[seat]}+`],
-    middle(table) {
-      const { card: code, offered, last_round: isLast } = table.scene;
-      for (const move of table.moves) {
-        if (move.kind !== "give") table.choice(move, move.kind === "accept" ? "Accept it" : "Refuse it");
+    seat: (board, seat) => [row(board, seat), progress(board, seat)],
+    score: (board, seat) => [el("small", "", "bank "), `${board.scene.scores[seat]}+`],
+    middle(board) {
+      const { card: code, offered, last_round: isLast } = board.scene;
+      for (const move of board.moves) {
+        if (move.kind !== "give") board.choice(move, move.kind === "accept" ? "Accept it" : "Refuse it");
       }
-      const top = table.scene.discard.at(-1);
+      const top = board.scene.discard.at(-1);
       return [
-        pile(table.scene.pile_size, isLast ? "Last pile" : "Pile"),
-        pile(table.scene.packet_size, "Packet"),
-        code > 0 && spot(offered ? "On offer" : "To give", table.card(code, { look: "marked" })),
-        spot(`Discard: ${table.scene.discard.length}`, top ? table.card(top, { look: "dim" }) : card(NO_CARD)),
+        pile(board.scene.pile_size, isLast ? "Last pile" : "Pile"),
+        pile(board.scene.packet_size, "Packet"),
+        code > 0 && spot(offered ? "On offer" : "To give", board.card(code, { look: "marked" })),
+        spot(`Discard: ${board.scene.discard.length}`, top ? board.card(top, { look: "dim" }) : card(NO_CARD)),
       ];
     },
-    prompt: (table) => (table.scene.offered ? "Accept the card, or use up a hand to refuse it." : "Pick a row for the card."),
+    prompt: (board) => (board.scene.offered ? "Accept the card, or use up a hand to refuse it." : "Pick a row for the card."),
   };
 })();

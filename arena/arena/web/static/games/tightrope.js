@@ -15,9 +15,9 @@
     return card(face);
   }
 
-  function stake(table) {
-    const { score_cards: turned, stake, blue_paid: blue, red_paid: red } = table.scene;
-    const names = turned.map((code) => table.cast.card_names[code]);
+  function stake(board) {
+    const { score_cards: turned, stake, blue_paid: blue, red_paid: red } = board.scene;
+    const names = turned.map((code) => board.cast.card_names[code]);
     // This trick's score cards are those since the number before.
     const own = names.slice(names.slice(0, -1).findLastIndex((name) => !isNaN(name)) + 1);
     const paid = [blue && `highest takes ${stake} blue`, red && `lowest takes ${stake} red`].filter(Boolean);
@@ -41,10 +41,10 @@
       tilt: (code - 25.5) * 0.9,
       look: code <= 17 ? "red" : code >= 34 ? "blue" : "purple",
     }),
-    seat: (table, seat) => [table.hand(seat), sticks(table.scene.sticks[seat])],
-    middle: (table) => [
-      stake(table),
-      table.trick((code, look) => (code === HIDDEN ? card(FACE_DOWN) : table.card(code, { key: code, look }))),
+    seat: (board, seat) => [board.hand(seat), sticks(board.scene.sticks[seat])],
+    middle: (board) => [
+      stake(board),
+      board.trick((code, look) => (code === HIDDEN ? card(FACE_DOWN) : board.card(code, { key: code, look }))),
     ],
     prompt: () => "Play a card.",
   };

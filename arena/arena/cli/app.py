@@ -1,0 +1,68 @@
+"""The `arena` command."""
+
+import io
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated, NoReturn
+
+import typer
+
+import arena_engine
+from arena.cli.commands import bots, enter, games, machine, organise, results, run, serve, workbench
+from arena.terminal import INTERRUPTED
+from arena_engine.errors import ArenaError
+
+MISTAKE = 2
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"Card Arena {version('card-arena')} ({'compiled' if arena_engine.COMPILED else 'interpreted'} engine)")
+        raise typer.Exit
+
+
+def build_app() -> typer.Typer:
+    """The app with every module of `arena.cli.commands` registered."""
+    app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
+
+    @app.callback()
+    def arena(
+        _version: Annotated[
+            bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and engine.")
+        ] = False,
+    ) -> None:
+        """Tournaments and Elo tables for bots that play five hidden-information card games."""
+
+    # In the order of `arena --help`.
+    for module in (run, results, games, workbench, serve, organise, enter, bots, machine):
+        module.register(app)
+    return app
+
+
+def main() -> NoReturn:
+    """Runs a command. A user's mistake is one line and status 2; our own bugs keep their traceback."""
+    os.environ.setdefault("GRPC_VERBOSITY", "ERROR")
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+    try:
+        status = build_app()(sys.argv[1:] or ["--help"], prog_name="arena", standalone_mode=False)
+        sys.stdout.flush()
+    except ArenaError as error:
+        # A failed build brings what it printed.
+        if output := getattr(error, "output", ""):
+            print(output.rstrip(), file=sys.stderr)
+        _refuse(str(error))
+    except typer.TyperException as error:
+        _refuse(error.format_message())
+    except (KeyboardInterrupt, typer.Abort):
+        sys.exit(INTERRUPTED)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    sys.exit(status if isinstance(status, int) else 0)
+
+
+def _refuse(message: str) -> NoReturn:
+    print(" ".join(message.splitlines()), file=sys.stderr)
+    sys.exit(MISTAKE)

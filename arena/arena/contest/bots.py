@@ -1,0 +1,88 @@
+"""What people do with stored bots: list them, follow a trial, retire one, and read its files and logs."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from arena.contest import entries, versions
+from arena.contest.context import Contest
+from arena.contest.refusals import NotFound
+from arena.contest.rights import Caller
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_tournaments.model.settings import LADDER
+from arena_tournaments.store import tournaments
+from arena_tournaments.store import versions as stored
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.recorder import read_log
+from arena_tournaments.store.versions import BotState, Version
+
+
+class Listed(NamedTuple):
+    version: Version
+    connected: bool
+    is_entry: bool
+
+
+class TrialReport(NamedTuple):
+    version: Version
+    # Why it was rejected, if it was.
+    reason: str
+    output: str
+
+
+def listed(contest: Contest, all_versions: bool) -> list[Listed]:
+    """By default, only the versions that are playing, on trial or an entry for a final."""
+    entered, connected = set(entries.for_final(contest.db)), contest.connections.connected()
+    return [
+        Listed(version, not version.is_upload and version.bot in connected, version in entered)
+        for version in sorted(stored.listed(contest.db), key=lambda version: (version.bot, version.number))
+        if all_versions or version.is_live or version in entered
+    ]
+
+
+def trial_report(db: Database, caller: Caller, bot: str) -> TrialReport | None:
+    """None until the trial is over."""
+    version = versions.find(db, caller.own_bot(db, bot))
+    return None if version.state is BotState.TRIAL else TrialReport(version, *stored.trial_report(db, version))
+
+
+def retire(contest: Contest, caller: Caller, bot: str) -> Version:
+    db = contest.db
+    name = caller.own_bot(db, bot)
+    if any(entry.bot == name.bot for entry in entries.for_final(db)):
+        entries.check_open(db, caller)
+    version = versions.retire(db, name)
+    contest.wake()
+    return version
+
+
+def archive(db: Database, caller: Caller, bot: str) -> Path:
+    version = versions.find(db, caller.own_bot(db, bot))
+    if not version.is_upload:
+        raise ArenaError(f"{version.bot} dials in, so the server has no files of it.")
+    return db.archive(version.digest)
+
+
+def log(db: Database, caller: Caller, bot: str, tournament_name: str | None) -> str:
+    """What a contest's bot printed in a tournament, or by default in its trial and on the ladder."""
+    name = caller.own_bot(db, bot)
+    version = versions.find(db, name)
+    tournament = tournaments.find(db, tournament_name or LADDER)
+    entrants = [each for each in tournaments.entrants(db, tournament.id).values() if each.name == version.bot]
+    if tournament.is_endless:
+        reason, output = stored.trial_report(db, version)
+        played = (read_log(db, tournament.id, each.id) for each in entrants if each.version == version.number)
+        return output + (f"[arena] Rejected: {reason}\n" if reason else "") + "".join(played)
+    if not (ids := [each.id for each in entrants if name.version in (None, each.version)]):
+        raise NotFound(f"{bot} did not play in {tournament.name}.")
+    return read_log(db, tournament.id, ids[-1])
+
+
+def local_log(db: Database, bot: str, tournament_name: str | None) -> str:
+    """What any entrant printed, by default in the latest tournament. It is for one who has the data folder."""
+    tournament = tournaments.find(db, tournament_name)
+    entrants = tournaments.entrants(db, tournament.id).values()
+    labels = {each.label: each.id for each in entrants} | {each.name: each.id for each in entrants}
+    typed = {f"{each.name}{at}{each.version}": each.id for each in entrants if each.version for at in ("@", "@v")}
+    if (id := (typed | labels).get(bot)) is None:
+        raise NotFound(f"{quoted(bot)} did not play in {quoted(tournament.name)}. {suggest(bot, labels)}")
+    return read_log(db, tournament.id, id)

@@ -1,0 +1,38 @@
+"""Who may play from their own machine, and for how long."""
+
+from collections.abc import Iterable, Sequence
+
+from arena.contest import accounts, versions
+from arena.contest.context import Contest
+from arena.contest.refusals import NotNow
+from arena.contest.rights import Caller
+from arena_engine.errors import ArenaError
+from arena_tournaments.store import versions as stored
+from arena_tournaments.store.database import Database
+
+
+def admit(db: Database, caller: Caller, bot: str, games: Sequence[str]) -> str:
+    """Puts the bot on the ladder, and gives its full name."""
+    if not bot:
+        raise ArenaError("A bot that dials in must give its name in its hello.")
+    name = caller.own_new_bot(bot)
+    accounts.find(db, name.owner)
+    versions.add_dial_in(db, name, games)
+    return name.bot
+
+
+def leave(contest: Contest, caller: Caller, bot: str) -> None:
+    name = caller.own_bot(contest.db, bot)
+    if name.bot not in contest.connections.connected():
+        raise NotNow(f"{name.bot} is not dialled in.")
+    contest.connections.ask_to_leave(name.bot)
+
+
+def revoked(db: Database, tokens: Iterable[str]) -> set[str]:
+    """A bot that dialled in with one of these is hung up on at once."""
+    return {token for token in tokens if accounts.holder_of(db, token) is None}
+
+
+def may_stay(db: Database) -> set[str]:
+    """Any other dialled-in bot was retired or replaced by an upload, and leaves after its open matches."""
+    return {version.bot for version in stored.in_state(db, stored.BotState.ACTIVE) if not version.is_upload}

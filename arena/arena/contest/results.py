@@ -1,0 +1,30 @@
+"""A tournament's tables and records, without the fault messages that the caller may not read."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from arena.contest.rights import Caller
+from arena_engine import Setup
+from arena_engine.games import find_game
+from arena_tournaments.ratings.table import Table
+from arena_tournaments.store import matches, tables
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.tournaments import State, Tournament
+
+
+def rating_tables(
+    db: Database, caller: Caller, tournament: Tournament, game: str | None, refit: bool = False
+) -> list[tuple[Setup, Table]]:
+    """A running tournament's tables are as last fitted, unless `refit` is set."""
+    game = find_game(game).id if game else None
+    if refit or tournament.state is not State.RUNNING:
+        # An ended tournament's last matches may be newer than its last fit. That costs one more fit at most.
+        tables.current_tables(db, tournament, game)
+    return [
+        (event.setup, tables.for_reader(db, tournament, tables.last_fitted(db, event), caller.may_read_faults))
+        for event in tournament.events_of(game)
+    ]
+
+
+def records(db: Database, caller: Caller, tournament: Tournament, game: str | None) -> Iterator[dict[str, Any]]:
+    return matches.records(db, tournament, find_game(game).id if game else None, caller.may_read_faults)

@@ -1,0 +1,123 @@
+"""The life of a version: on trial, active, and then replaced or retired. The ladder changes in the same transaction.
+
+These steps check no caller's rights. `bots`, `uploads` and `dial_in` do that first.
+"""
+
+import time
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Final
+
+from arena.contest.names import BotName
+from arena.contest.refusals import NameTaken, NotFound, NotNow, OverLimit
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_tournaments.model.entrants import Kind
+from arena_tournaments.store import ladder
+from arena_tournaments.store import versions as stored
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.versions import BotState, Version
+
+MAX_BOTS_EACH: Final = 10
+MAX_VERSIONS_EACH: Final = 1000
+
+
+def find(db: Database, name: BotName) -> Version:
+    """The version named, or else the one last submitted."""
+    found = stored.of_bot(db, name.bot)
+    if not found:
+        bots = sorted({version.bot for version in stored.listed(db)})
+        raise NotFound(f"There is no bot {quoted(name.bot)}. {suggest(name.bot, bots)}")
+    if version := next((each for each in reversed(found) if name.version in (None, each.number)), None):
+        return version
+    raise NotFound(f"{name.bot} has versions 1 to {len(found)}, not {name.version}.")
+
+
+def find_playable(db: Database, name: BotName) -> Version:
+    """The version named, if it passed its trial, or else the active one."""
+    version = find(db, name)
+    if name.version is None:
+        version = _active(db, name.bot) or version
+    if not version.can_play:
+        state = "still on trial" if version.state is BotState.TRIAL else version.state.value
+        raise NotNow(f"{version.label} is {state}, and cannot play.")
+    return version
+
+
+def on_trial(db: Database) -> list[Version]:
+    return stored.in_state(db, BotState.TRIAL)
+
+
+def has_live_uploads(db: Database) -> bool:
+    return any(version.is_upload and version.is_live for version in stored.listed(db))
+
+
+def check_allowance(db: Database, name: BotName) -> None:
+    own = stored.of_owner(db, name.owner)
+    if len({each.bot for each in own if each.is_live} - {name.bot}) >= MAX_BOTS_EACH:
+        remedy = "Make room with `arena bots retire`"
+        raise OverLimit(f"{name.owner} has {MAX_BOTS_EACH} bots, which is the limit. {remedy}.")
+    if len(own) >= MAX_VERSIONS_EACH:
+        raise OverLimit(f"{name.owner} has {MAX_VERSIONS_EACH:,} versions, which is the limit.")
+
+
+def add_upload(db: Database, name: BotName, digest: str, games: Sequence[str]) -> Version:
+    """Puts a version on trial. Files that the bot has had before keep their earlier version number."""
+    with db.transaction():
+        check_allowance(db, name)
+        known = next((each for each in stored.of_bot(db, name.bot) if each.digest == digest), None)
+        if known is None:
+            return stored.add(db, name.bot, name.owner, Kind.UPLOAD, digest, games, BotState.TRIAL)
+        _, output = stored.trial_report(db, known)
+        stored.set_trial_report(db, known, "", output)
+        state = BotState.ACTIVE if known.state is BotState.ACTIVE else BotState.TRIAL
+        return stored.update(db, replace(known, state=state, submitted=time.time()))
+
+
+def end_trial(db: Database, tried: Version, games: Sequence[str], reason: str, output: str) -> None:
+    """With no `reason` against it, the version becomes the active one, unless a later one has meanwhile."""
+    with db.transaction():
+        version = next(each for each in stored.of_bot(db, tried.bot) if each.number == tried.number)
+        if version.state is not BotState.TRIAL:
+            return
+        active = _active(db, version.bot)
+        overtaken = active and active.submitted > version.submitted
+        state = BotState.REJECTED if reason else BotState.REPLACED if overtaken else BotState.ACTIVE
+        if active and state is BotState.ACTIVE:
+            stored.update(db, replace(active, state=BotState.REPLACED))
+        stored.update(db, replace(version, state=state, games=tuple(games)))
+        stored.set_trial_report(db, version, reason, output)
+        _update_ladder(db)
+
+
+def add_dial_in(db: Database, name: BotName, games: Sequence[str]) -> None:
+    """A bot that dials in keeps one version for ever, so that it cannot lose a bad rating by reconnecting."""
+    with db.transaction():
+        earlier = stored.of_bot(db, name.bot)
+        if any(each.is_upload and each.is_live for each in earlier):
+            raise NameTaken(f"{name.bot} is an uploaded bot. Dial in under another name, or retire it first.")
+        check_allowance(db, name)
+        if known := next((each for each in earlier if not each.is_upload), None):
+            stored.update(db, replace(known, state=BotState.ACTIVE, games=tuple(games)))
+        else:
+            stored.add(db, name.bot, name.owner, Kind.DIAL_IN, "", games, BotState.ACTIVE)
+        _update_ladder(db)
+
+
+def retire(db: Database, name: BotName) -> Version:
+    with db.transaction():
+        find(db, name)
+        if name.version is not None:
+            raise ArenaError(f"A bot is retired whole. Name it with no version: {name.bot}.")
+        for version in stored.of_bot(db, name.bot):
+            if version.state is not BotState.REJECTED:
+                stored.update(db, replace(version, state=BotState.RETIRED))
+        _update_ladder(db)
+        return find(db, name)
+
+
+def _active(db: Database, bot: str) -> Version | None:
+    return next((each for each in stored.of_bot(db, bot) if each.state is BotState.ACTIVE), None)
+
+
+def _update_ladder(db: Database) -> None:
+    ladder.set_pool(db, [version.entrant(db) for version in stored.in_state(db, BotState.ACTIVE)], house=False)

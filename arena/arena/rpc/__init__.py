@@ -1,0 +1,1 @@
+"""The gRPC front: it turns messages into calls of the contest, and refusals into statuses."""

@@ -1,0 +1,69 @@
+"""The calls about bots: submitting, listing, retiring, choosing, files and logs."""
+
+import asyncio
+from collections.abc import AsyncIterator
+from dataclasses import dataclass
+from typing import Final
+
+from arena.contest import bots, entries
+from arena.contest.context import Contest
+from arena.contest.rights import Caller
+from arena.contest.uploads import Uploads
+from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread
+from arena.rpc.messages import version_message
+from arena_protocol.v1 import arena_pb2 as pb
+
+_CHUNK_BYTES: Final = 1 << 20
+
+
+@dataclass
+class BotCalls:
+    contest: Contest
+    uploads: Uploads
+
+    async def SubmitBot(self, requests: AsyncIterator[pb.SubmitBotRequest], context: Context) -> pb.SubmitBotResponse:
+        async with calling(self.contest.db, context) as caller:
+            caller.signed_in()  # Before reading, so that a visitor cannot hold the call open.
+            first = await anext(requests := aiter(requests), pb.SubmitBotRequest())
+
+            async def chunks() -> AsyncIterator[bytes]:
+                yield first.chunk
+                async for request in requests:
+                    yield request.chunk
+
+            version = await self.uploads.receive(caller, first.name, chunks())
+            return pb.SubmitBotResponse(version=version_message(version))
+
+    async def AwaitTrial(self, request: pb.AwaitTrialRequest, context: Context) -> pb.AwaitTrialResponse:
+        async with calling(db := self.contest.db, context) as caller:
+            while not (report := await asyncio.to_thread(bots.trial_report, db, caller, request.bot)):
+                await asyncio.sleep(2 * POLL_SECONDS)
+            version, reason, output = report
+            return pb.AwaitTrialResponse(version=version_message(version), reason=reason, output=output)
+
+    @in_thread
+    def ListBots(self, request: pb.ListBotsRequest, caller: Caller) -> pb.ListBotsResponse:
+        listed = bots.listed(self.contest, request.all_versions)
+        return pb.ListBotsResponse(versions=[version_message(*each) for each in listed])
+
+    @in_thread
+    def RetireBot(self, request: pb.RetireBotRequest, caller: Caller) -> pb.RetireBotResponse:
+        return pb.RetireBotResponse(version=version_message(bots.retire(self.contest, caller, request.bot)))
+
+    @in_thread
+    def ChooseBot(self, request: pb.ChooseBotRequest, caller: Caller) -> pb.ChooseBotResponse:
+        version = entries.choose(self.contest.db, caller, request.bot)
+        return pb.ChooseBotResponse(version=version_message(version, entry=True))
+
+    async def DownloadBot(
+        self, request: pb.DownloadBotRequest, context: Context
+    ) -> AsyncIterator[pb.DownloadBotResponse]:
+        async with calling(self.contest.db, context) as caller:
+            path = await asyncio.to_thread(bots.archive, self.contest.db, caller, request.bot)
+            with path.open("rb") as archive:
+                while chunk := archive.read(_CHUNK_BYTES):
+                    yield pb.DownloadBotResponse(chunk=chunk)
+
+    @in_thread
+    def GetLogs(self, request: pb.GetLogsRequest, caller: Caller) -> pb.GetLogsResponse:
+        return pb.GetLogsResponse(text=bots.log(self.contest.db, caller, request.bot, request.tournament))

@@ -1,0 +1,63 @@
+"""Puts the calls on a gRPC server, with health checks and reflection."""
+
+from importlib.metadata import version
+from types import SimpleNamespace
+from typing import Final
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from arena.contest.context import Contest
+from arena.contest.uploads import Uploads
+from arena.rpc.bot_calls import BotCalls
+from arena.rpc.dial_in_calls import DialInCalls, ServeStream
+from arena.rpc.messages import setup_message
+from arena.rpc.tournament_calls import TournamentCalls
+from arena_protocol.v1 import arena_pb2, arena_pb2_grpc, play_pb2
+from arena_tournaments.bot_files import this_platform
+from arena_tournaments.dispatch.job import MAX_OPEN_DIALLED_IN
+from arena_tournaments.referee.stream import play_handler
+from arena_tournaments.sandbox.sandbox import Sandbox
+
+_ARENA: Final = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
+_SERVICES: Final = (_ARENA.full_name, play_pb2.DESCRIPTOR.services_by_name["PlayService"].full_name)
+
+
+def add_services(
+    server: grpc.aio.Server, contest: Contest, uploads: Uploads, sandbox: Sandbox, serve_stream: ServeStream
+) -> health.aio.HealthServicer:
+    dial_in = DialInCalls(contest, serve_stream)
+    groups = (dial_in, BotCalls(contest, uploads), TournamentCalls(contest, _describe(contest, uploads, sandbox)))
+    methods = {
+        name: getattr(calls, name) for calls in groups for name in _ARENA.methods_by_name if hasattr(calls, name)
+    }
+    arena_pb2_grpc.add_ArenaServiceServicer_to_server(SimpleNamespace(**methods), server)  # type: ignore[arg-type]
+    server.add_generic_rpc_handlers([play_handler(dial_in.Play)])
+    checks = health.aio.HealthServicer()
+    health_pb2_grpc.add_HealthServicer_to_server(checks, server)
+    reflection.enable_server_reflection((*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME), server)
+    return checks
+
+
+async def report_health(checks: health.aio.HealthServicer, healthy: bool) -> None:
+    states = health_pb2.HealthCheckResponse
+    for service in ("", *_SERVICES):
+        await checks.set(service, states.SERVING if healthy else states.NOT_SERVING)
+
+
+def _describe(contest: Contest, uploads: Uploads, sandbox: Sandbox) -> arena_pb2.GetServerInfoResponse:
+    sandboxed = contest.wants_sandbox and not contest.sandbox_problem
+    limits = {name: value for name, value in sandbox.limits().items() if sandboxed or name.startswith("upload_")}
+    return arena_pb2.GetServerInfoResponse(
+        version=version("card-arena"),
+        platform=this_platform(),
+        runtimes=sandbox.runtimes(),
+        packages=sandbox.packages(),
+        limits={**limits, **uploads.limits(), "open_matches_dialled_in": MAX_OPEN_DIALLED_IN},
+        sandboxed=sandboxed,
+        ladder=map(setup_message, contest.setups),
+        move_time=contest.limits.move_time,
+        bank=contest.limits.bank,
+        start_time=contest.limits.start_time,
+    )

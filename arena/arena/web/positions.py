@@ -1,0 +1,99 @@
+"""What the browser draws. The engine gives every position and every sentence; the scripts know no rules."""
+
+from collections.abc import Sequence
+from typing import Any, Final
+
+from arena_engine import Setup, State
+from arena_engine.records import Stacked
+from arena_tournaments.model.matches import PlayedMatch, unpack_replay
+
+# A position's fields, as one viewer sees them.
+Scene = dict[str, Any]
+# A scene, with the sentences that lead to it.
+Step = dict[str, Any]
+
+_DEALT: Final = "The cards are dealt."
+
+
+def seat_names(labels: Sequence[str]) -> list[str]:
+    """Copies of one bot are told apart by their seats."""
+    return [f"{label} #{seat}" if labels.count(label) > 1 else label for seat, label in enumerate(labels)]
+
+
+def match_facts(setup: Setup, names: Sequence[str]) -> dict[str, Any]:
+    """What stays the same through a match."""
+    game = setup.game
+    return {
+        "game": game.id,
+        "names": list(names),
+        "sides": setup.sides,
+        "card_names": dict(game.card_names),
+        "card_fields": sorted(game.notation.card_fields),
+    }
+
+
+def scene_of(state: State, viewer: int | None) -> Scene:
+    """The whole position, or with a `viewer` that seat's view and nothing else."""
+    scene = state.position() if viewer is None else state.view(viewer).fields()
+    scene.pop("unseen", None)
+    return scene
+
+
+def steps_of(state: State, move: int, viewer: int | None, names: Sequence[str]) -> list[Step]:
+    """What `move` would show: one step, or two if it ends a round and the cards are then cleared away."""
+    stages = state.stages(move, viewer, names)
+    return [
+        {"said": said or [_DEALT], "scene": scene_of(position, viewer), "round_over": position is not stages[-1][1]}
+        for said, position in stages
+    ]
+
+
+def first_step(state: State, viewer: int | None) -> Step:
+    return {"said": [_DEALT], "scene": scene_of(state, viewer), "round_over": False}
+
+
+def replay_data(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[str, Any]:
+    """A match as a list of `reels`, one for each point of view: the first sees all hands, and the rest one seat's.
+
+    A reel has each step's scene, as changes to the scene before it. `said` has each step's sentences; a seat's reel has
+    them only where that seat is told less. `moves` has how many moves have been made at each step.
+    """
+    shuffles, moves = unpack_replay(match.replay)
+    state = setup.start(Stacked(setup.game, shuffles))
+    viewers = [None, *range(setup.players)]
+    steps = [[first_step(state, viewer)] for viewer in viewers]
+    made = [0]
+    for number, move in enumerate(moves, 1):
+        for own, viewer in zip(steps, viewers, strict=True):
+            own += steps_of(state, move, viewer, names)
+        made += [number] * (len(steps[0]) - len(made))
+        state.apply(move)
+    return {
+        **match_facts(setup, names),
+        "moves": made,
+        "reels": [_reel(own, steps[0]) for own in steps],
+        "ranks": match.ranks,
+        "faults": [fault._asdict() for fault in match.faults],
+    }
+
+
+def _reel(steps: list[Step], first_reel: list[Step]) -> dict[str, Any]:
+    scenes = [step["scene"] for step in steps]
+    said = {
+        n: step["said"] for n, step in enumerate(steps) if steps is first_reel or step["said"] != first_reel[n]["said"]
+    }
+    return {"changes": list(map(_changes, [{}, *scenes], scenes)), "said": said}
+
+
+def _changes(before: Scene, after: Scene) -> Scene:
+    """The fields that differ. A list that only grew is given as `+name`, with what was added."""
+    changes = {}
+    for name, value in after.items():
+        old = before.get(name)
+        if name in before and old == value:
+            continue
+        if old and isinstance(old, list) and value[: len(old)] == old:
+            changes[f"+{name}"] = value[len(old) :]
+        else:
+            changes[name] = value
+    return changes
