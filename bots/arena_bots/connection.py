@@ -9,17 +9,17 @@ import grpc
 from arena_protocol.channels import ADDRESS_VARIABLE, TOKEN_VARIABLE, bearer, open_channel
 
 PLAY_METHOD = "/arena_protocol.v1.PlayService/Play"
-MISTAKE = 2
+USAGE_STATUS = 2
 
 
 def referee_address(bot: str) -> str:
-    """Where to connect. A bot that was started by hand has nowhere, and ends with a hint."""
+    """Where to connect. A bot that was started by hand has no address, and exits with a hint."""
     address = os.environ.get(ADDRESS_VARIABLE)
     if not address:
         print(
             f"{ADDRESS_VARIABLE} is not set, because the arena starts its bots. Try: arena check {bot}", file=sys.stderr
         )
-        sys.exit(MISTAKE)
+        sys.exit(USAGE_STATUS)
     return address
 
 

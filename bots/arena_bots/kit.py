@@ -120,7 +120,7 @@ def _ask(choose: Callable[[Turn], Choice], turn: Turn) -> bytes:
 
 
 def _answer(turn: Turn, choice: Choice) -> bytes:
-    """Whether a move is legal is the referee's business; this only sees that it is a move."""
+    """Checks only that the choice is a move. The referee checks that it is legal."""
     if type(choice) is Move:
         return encode_move(turn.id, choice)
     try:

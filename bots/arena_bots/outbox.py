@@ -39,7 +39,7 @@ class Outbox:
         self._signals.put(_Signal.IDLE)
 
     def close(self) -> None:
-        """Gives the last answers time to leave. If an exit overtakes them, the referee asks a fresh process."""
+        """Gives the last answers time to leave. If the process exits first, the referee asks a new one again."""
         self._signals.put(_Signal.CLOSED)
         self._all_sent.wait(LAST_SEND_SECONDS)
 

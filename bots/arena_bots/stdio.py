@@ -81,7 +81,7 @@ class Bridge:
     def _requests(self) -> Iterator[bytes]:
         while line := self._from_child.readline(MAX_MESSAGE_BYTES + 1):
             line = line.removeprefix(codecs.BOM_UTF8)
-            if not line.lstrip().startswith(b"{"):  # a debugging print on the wrong stream is not worth a match
+            if not line.lstrip().startswith(b"{"):  # a stray debugging print should not lose the match
                 sys.stderr.buffer.write(line)
                 sys.stderr.buffer.flush()
                 continue

@@ -8,9 +8,8 @@ from typing import Any, Final
 
 from arena_engine import View
 from arena_engine.games import GAMES, Game
-from arena_protocol.layouts import layout
+from arena_protocol.layouts import layout, view_codec
 from arena_protocol.v1 import play_pb2
-from arena_protocol.views import view_codec
 
 
 class Move(int):
@@ -87,13 +86,13 @@ class Turn:
 
     @property
     def time_left(self) -> float:
-        """Seconds that are surely on the clock: what it held when this turn was sent, less the time since."""
+        """A lower bound on the seconds left: what the clock held when this turn was sent, less the time since."""
         milliseconds: int = self._time_left_ms
         return max(0.0, milliseconds / 1000 - (time.monotonic() - self._received))
 
     @property
     def options(self) -> dict[str, Any]:
-        """Every option of the game, with its value at this table."""
+        """Every option of the game, with its value in this match."""
         chosen = play_pb2.Turn.FromString(self._message).options
         return {
             option.name: json.loads(chosen[option.name]) if option.name in chosen else option.default

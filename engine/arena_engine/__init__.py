@@ -20,4 +20,4 @@ __all__ = ["COMPILED", "ArenaError", "Game", "IllegalMove", "Setup", "State", "V
 
 def new_game(game: str, players: int = 4, seed: SupportsIndex = 0, **options: Any) -> State:
     """Deals a game. To deal many, check the options once with `find_game(game).setup(...)` and call its `new_game`."""
-    return find_game(game).setup(players, options).new_game(index(seed))
+    return find_game(game).new_game(players, index(seed), options)

@@ -1,4 +1,4 @@
-"""Runs of cards, as vectors of card codes.
+"""Hands, piles and rows, as vectors of card codes.
 
 No function here changes a vector that it is given. The games never change a hand in place either, so a state shares
 its hands with its clones, and often with its legal moves.
@@ -10,7 +10,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 NO_CARDS: Final = vec[i64]()
-# Lists of cards, moves and history entries point at these objects, which is faster than making new ones.
+# Python ints for every card, move and history entry, made once: `as_list` reuses them instead of allocating.
 READY_MADE: Final = 6000
 _NUMBERS: Final[list[Any]] = list(range(READY_MADE))
 
@@ -74,7 +74,7 @@ def exchanged(cards: vec[i64], old: i64, new: i64) -> vec[i64]:
 
 
 def in_order(cards: vec[i64]) -> vec[i64]:
-    """A hand, sorted. Counting the cards that go before each has no branch to mispredict."""
+    """A hand, sorted by counting the cards that go before each. That has no branch to mispredict, so it is fast."""
     result = zeros(len(cards))
     for i in range(len(cards)):
         key = cards[i] * 256 + i

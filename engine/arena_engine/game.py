@@ -1,4 +1,4 @@
-"""A `Game` describes one set of rules. A `Setup` is a game at one table size with checked options."""
+"""A `Game` is the `GameRules` of a compiled card game. A `Setup` is one with its players and options checked."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
@@ -8,6 +8,7 @@ from arena_engine.chance import Shuffler
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.options import Option
+from arena_engine.protocol import Extras
 from arena_engine.state import State, View
 
 
@@ -27,15 +28,22 @@ class Game:
     designers: tuple[str, ...]
     seats: range
     rules: str
-    view_type: type[View]
     notation: Notation
     start: Callable[..., State]
+    extras: Extras = field(default_factory=Extras)
     options: tuple[Option, ...] = ()
     house_rulings: tuple[str, ...] = ()
     codes: str = ""  # How cards and moves are numbered, in words.
     sides: Callable[[int, Mapping[str, Any]], tuple[int, ...]] = each_alone
     lowest_wins: bool = False
-    drops_ties: bool = False  # Whether a shared rank says nothing about the seats that share it.
+    drops_ties: bool = False  # Whether ratings should ignore a tie between two seats.
+
+    @property
+    def view_type(self) -> type[View]:
+        """For a caller that cannot do without the typed view."""
+        if self.extras.view_type is None:
+            raise ArenaError(f"{self.id} has no typed view.")
+        return self.extras.view_type
 
     @property
     def move_count(self) -> int:
@@ -95,13 +103,11 @@ class Game:
             _arguments=tuple(option.argument(values[option.name]) for option in self.options),
         )
 
+    def new_game(self, players: int, seed: int, options: Mapping[str, Any]) -> State:
+        return self.setup(players, options).new_game(seed)
+
     def __repr__(self) -> str:
         return f"<Game {self.id}>"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        from arena_engine.games import find_game  # The registry imports this module.
-
-        return find_game, (self.id,)
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Chooses between the compiled engine and its source.
 
 A build lives in a folder named for the interpreter and for a checksum of the sources that it was made from. So a build
-of other sources is never found, let alone run. The build hook loads this file alone: it imports nothing of the package.
+of other sources is never loaded. The build hook loads this file alone: it imports nothing of the package.
 """
 
 import os
@@ -15,13 +15,14 @@ from typing import Final
 PACKAGE: Final = Path(__file__).parent
 BUILDS: Final = PACKAGE / "_compiled"
 INTERPRETER: Final = EXTENSION_SUFFIXES[0].strip(".").rpartition(".")[0]
-# These do little while a game is played, and callers introspect their classes.
-NEVER_COMPILED: Final = {"__init__", "errors", "fields", "game", "native", "notation", "options", "records"}
+# File stems, in any folder. These do little while a game is played, or have classes that callers introspect.
+# A greedy bot stays plain Python because entrants copy it.
+NEVER_COMPILED: Final = {"__init__", "errors", "game", "greedy", "native", "notation", "options", "protocol", "records"}
 
 
 def sources() -> list[Path]:
     """The modules that are compiled."""
-    paths = [*PACKAGE.glob("*.py"), *PACKAGE.glob("[a-z]*/*.py")]
+    paths = [*PACKAGE.glob("*.py"), *PACKAGE.glob("[a-z]*/**/*.py")]
     return sorted(path for path in paths if path.stem not in NEVER_COMPILED and path.stem.isidentifier())
 
 
@@ -29,7 +30,7 @@ def build_folder() -> Path:
     """Where the build of today's sources belongs."""
     checksum = 0
     for path in sources():
-        checksum = zlib.crc32(path.name.encode() + path.read_bytes(), checksum)
+        checksum = zlib.crc32(path.relative_to(PACKAGE).as_posix().encode() + path.read_bytes(), checksum)
     return BUILDS / f"{INTERPRETER}-{checksum:08x}"
 
 

@@ -1,4 +1,4 @@
-"""How a game's cards and moves are written, and read back."""
+"""How a game's cards, moves and views are written, and how cards and moves are read back."""
 
 from collections.abc import Callable, Iterable, Mapping
 from functools import cached_property
@@ -11,7 +11,10 @@ MoveParts = dict[str, Any]
 
 
 class Notation:
-    """`card_fields` names the view's fields that hold cards. `deed_name` words a history entry that is not a move."""
+    """`card_fields` names the view's fields that hold cards, and `field_texts` writes out any that hold other codes.
+
+    `deed_name` words what a seat did, for a game whose history holds something other than moves.
+    """
 
     def __init__(
         self,
@@ -20,12 +23,14 @@ class Notation:
         move_count: int,
         move_parts: Callable[[int], MoveParts],
         deed_name: Callable[[int], str] | None = None,
+        field_texts: Mapping[str, Callable[[Any], str]] | None = None,
     ) -> None:
         self.card_names = card_names
         self.card_fields = frozenset(card_fields)
         self.move_count = move_count
         self.deed_name = deed_name or self.move_name
         self._move_parts = move_parts
+        self._field_texts = field_texts or {}
 
     def card_name(self, card: int) -> str:
         if card not in self.card_names:
@@ -57,6 +62,25 @@ class Notation:
                     examples.setdefault(parts["kind"], name)
             raise ArenaError(f"{quoted(text)} is not a move. Moves are written like {', '.join(examples.values())}.")
         return move
+
+    def describe(self, fields: Mapping[str, Any]) -> str:
+        """A line for each of a view's fields, with cards and moves by name."""
+        width = max(map(len, fields))
+        return "\n".join(f"{name:{width}}  {self._field_text(name, value)}" for name, value in fields.items())
+
+    def _field_text(self, name: str, value: Any) -> str:
+        def cards(codes: list[int]) -> str:
+            return " ".join(self.card_names.get(code, "?") for code in codes) or "-"
+
+        if name in self._field_texts:
+            return self._field_texts[name](value)
+        if name == "history":
+            return ", ".join(f"{entry // 1000}: {self.deed_name(entry % 1000)}" for entry in value) or "-"
+        if name not in self.card_fields:
+            return " ".join(map(str, value)) or "-" if isinstance(value, list) else str(value).lower()
+        if isinstance(value, int):
+            return self.card_names.get(value, "-")
+        return " | ".join(map(cards, value)) if value and isinstance(value[0], list) else cards(value)
 
     def _checked(self, move: int) -> int:
         if not 0 <= move < self.move_count:

@@ -75,7 +75,7 @@ class Number(Option):
 
 @dataclass(frozen=True)
 class Deck(Option):
-    """A table of card names to counts. On a command line: `1:5,2+:3,arrow:2`, or the same as JSON or TOML."""
+    """How many copies there are of each card. On a command line: `1:5,2+:3,arrow:2`, or the same as JSON or TOML."""
 
     notation: Notation
     fewest: int
@@ -83,7 +83,7 @@ class Deck(Option):
 
     @property
     def choices(self) -> str:
-        return f"a table of card to count, such as 1:6,2+:4, with {self.fewest} to {self.most} cards in all"
+        return f"a count for each card, such as 1:6,2+:4, with {self.fewest} to {self.most} cards in all"
 
     def parse(self, text: str) -> dict[str, int]:
         counts: dict[str, object] = {}

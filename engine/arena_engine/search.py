@@ -12,7 +12,7 @@ from mypy_extensions import i64
 
 from arena_engine.rng import Rng
 from arena_engine.state import NOBODY, State, View
-from arena_engine.tactics.base import Tactics
+from arena_engine.tactics import Tactics
 
 Policy = Callable[[Any, list[int], Rng], int]
 """Given a seat's view and legal moves, returns one of the moves."""

@@ -1,6 +1,7 @@
-"""What all games share: the true `State` of a game, and the `View` that one seat has of it."""
+"""What the compiled games share: the true `State` of a game, and the `View` that one seat has of it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cache
 from operator import index
 from typing import Any, Final, SupportsIndex
 
@@ -10,10 +11,9 @@ from mypy_extensions import i64, mypyc_attr
 from arena_engine.cards import NO_CARDS, as_list, as_lists, from_list, zeros
 from arena_engine.chance import Shuffler
 from arena_engine.errors import ArenaError, IllegalMove
-from arena_engine.fields import describe_fields, field_names, values_in_order
+from arena_engine.narration import Narration
 from arena_engine.notation import Notation
 from arena_engine.rng import Rng
-from arena_engine.story import Story
 
 NOBODY: Final = -1
 # An entry of a history is `seat * BY_SEAT + what it did`.
@@ -24,6 +24,25 @@ NO_SHUFFLES: Final = vec[vec[i64]]()
 def _as_int(number: SupportsIndex) -> int:
     """Compiled code would otherwise refuse numpy's integers."""
     return number if isinstance(number, int) else index(number)
+
+
+def _declared(view_type: type) -> tuple[str, ...]:
+    """The attributes that the class and its bases declare, the bases' first."""
+    names: dict[str, None] = {}
+    for base in reversed(view_type.__mro__):
+        # A compiled class has no annotations, but lists its attributes.
+        names.update(dict.fromkeys(vars(base).get("__mypyc_attrs__") or getattr(base, "__annotations__", ())))
+    return tuple(name for name in names if not name.startswith("_"))
+
+
+_field_names: Callable[[type], tuple[str, ...]] = cache(_declared)
+
+
+def _values_in_order(view_type: type, first: tuple[Any, ...], by_name: dict[str, Any]) -> tuple[Any, ...]:
+    names = _field_names(view_type)
+    if len(first) > len(names) or by_name.keys() != set(names[len(first) :]):
+        raise ArenaError(f"{view_type.__name__} takes exactly these fields: {', '.join(names)}.")
+    return (*first, *(by_name[name] for name in names[len(first) :]))
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -38,21 +57,21 @@ class View:
     history: list[int]  # The round's public moves, oldest first, each as seat * 1000 + what it did.
 
     def __init__(self, *values: Any, **fields: Any) -> None:
-        """Takes every field, in order or by name. Only our own code starts with none, to fill them in faster."""
+        """Takes every field, in order or by name. The engine passes none and sets them afterwards, for speed."""
         if not values and not fields:
             return
-        names: tuple[str, ...] = field_names(type(self))
+        names: tuple[str, ...] = _field_names(type(self))
         if fields or len(values) != len(names):
-            values = values_in_order(type(self), values, fields)
+            values = _values_in_order(type(self), values, fields)
         for i in range(len(names)):
             setattr(self, names[i], values[i])
 
     @classmethod
     def field_names(cls) -> tuple[str, ...]:
-        return field_names(cls)
+        return _field_names(cls)
 
     def fields(self) -> dict[str, Any]:
-        return {name: getattr(self, name) for name in field_names(type(self))}
+        return {name: getattr(self, name) for name in _field_names(type(self))}
 
     def sample(self, seed: int) -> "State":
         """A state that agrees with this view, with the unseen cards and the shuffles to come drawn at random."""
@@ -65,7 +84,7 @@ class View:
         return isinstance(other, View) and type(other) is type(self) and other.fields() == self.fields()
 
     def __str__(self) -> str:
-        return describe_fields(self.fields(), self.notation())
+        return self.notation().describe(self.fields())
 
     def __repr__(self) -> str:
         return f"{type(self).__name__}(**{self.fields()})"
@@ -78,7 +97,7 @@ class View:
 class State:
     """A game in progress.
 
-    A state is born blank and filled in one of three ways: `open` for a new game, `copy_from` for a clone, and
+    A new state is empty, and is filled in one of three ways: `open` for a new game, `copy_from` for a clone, and
     `resume` for a sample. Every rule ends by calling `give_turn` or `finish`.
     """
 
@@ -87,10 +106,10 @@ class State:
     round: i64
     points: vec[i64]
     history: vec[i64]
-    legal: vec[i64]  # Replaced and never changed, as `shuffled` is, so that clones can share it.
+    legal: vec[i64]  # Clones share this and `shuffled`, so replace them and never change them in place.
     shuffled: vec[vec[i64]]
     shuffler: Shuffler
-    story: Story | None
+    narration: Narration | None
 
     # What callers use.
 
@@ -151,18 +170,20 @@ class State:
     def stages(self, move: SupportsIndex, viewer: int | None, names: Sequence[str]) -> list[tuple[list[str], "State"]]:
         """What `narrate` says, with the state that it leads to.
 
-        A move that clears the table has a stage before that one: the round's end, with nobody to move.
+        A move that ends a round has an earlier stage too: the state before the next deal, with nobody to move.
         """
-        story = Story(names or [f"Seat {seat}" for seat in range(self.players)], viewer)
+        narration = Narration(names or [f"Seat {seat}" for seat in range(self.players)], viewer)
         after = self.clone()
-        after.story = story
+        after.narration = narration
         after.apply(move)
-        after.story = None
-        said, cut = story.sentences, story.said_by_round_end
-        return [(said, after)] if story.round_end is None else [(said[:cut], story.round_end), (said[cut:], after)]
+        after.narration = None
+        said, cut = narration.sentences, narration.said_by_round_end
+        return (
+            [(said, after)] if narration.round_end is None else [(said[:cut], narration.round_end), (said[cut:], after)]
+        )
 
     def position(self) -> dict[str, Any]:
-        """The whole table, for drawing: a view's public fields, and `secrets` in place of its private ones."""
+        """Everything in play, for drawing: a view's public fields, and `secrets` in place of its private ones."""
         fields = self.view(0).fields()
         for private in ("seat", "hand", "unseen"):
             fields.pop(private, None)
@@ -198,7 +219,7 @@ class State:
         raise NotImplementedError
 
     def clone(self) -> "State":
-        """An independent copy, which will meet the same shuffles."""
+        """An independent copy, which will get the same shuffles."""
         raise NotImplementedError
 
     def notation(self) -> Notation:
@@ -221,7 +242,7 @@ class State:
         self.history = vec[i64]()
         self.shuffled = NO_SHUFFLES
         self.shuffler = shuffler
-        self.story = None
+        self.narration = None
 
     def copy_from(self, other: "State") -> None:
         self.players = other.players
@@ -232,7 +253,7 @@ class State:
         self.legal = other.legal
         self.shuffled = other.shuffled
         self.shuffler = other.shuffler
-        self.story = None
+        self.narration = None
 
     def resume(self, view: View, seed: int) -> None:
         """Takes up the game where `view` stands. Call it last, when the game's own fields are in place."""
@@ -242,7 +263,7 @@ class State:
         self.history = from_list(view.history)
         self.shuffled = NO_SHUFFLES
         self.shuffler = Shuffler(seed)
-        self.story = None
+        self.narration = None
         if view.to_move == NOBODY:
             self.finish()
         else:
@@ -261,17 +282,17 @@ class State:
     def finish(self) -> None:
         self.to_move = NOBODY
         self.legal = NO_CARDS
-        if self.story:
-            self.story.list_by_seat("The game is over. Final scores", list(self.points))
+        if self.narration:
+            self.narration.list_by_seat("The game is over. Final scores", list(self.points))
 
     def show_round_end(self) -> None:
-        """Call it before clearing the table, so that a replay can show how the round ended."""
-        if self.story:
-            table = self.clone()
-            table.to_move = NOBODY
-            table.legal = NO_CARDS
-            self.story.round_end = table
-            self.story.said_by_round_end = len(self.story.sentences)
+        """Call it before the round's cards are cleared away, so that a replay can show how the round ended."""
+        if self.narration:
+            ending = self.clone()
+            ending.to_move = NOBODY
+            ending.legal = NO_CARDS
+            self.narration.round_end = ending
+            self.narration.said_by_round_end = len(self.narration.sentences)
 
     def clear_history(self) -> None:
         self.history = vec[i64](capacity=56)
@@ -280,7 +301,7 @@ class State:
         self.history = append(self.history, seat * BY_SEAT + deed)
 
     def left_of(self, seat: i64, steps: i64 = 1) -> i64:
-        """The seat `steps` places clockwise, up to once round the table."""
+        """The seat `steps` places clockwise. `steps` is at most the number of seats."""
         seat += steps
         return seat - self.players * i64(seat >= self.players)
 

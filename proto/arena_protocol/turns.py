@@ -11,7 +11,7 @@ from typing import Final
 from arena_engine import Setup, View
 from arena_engine.games import GAMES
 from arena_protocol.channels import PROTOCOL_VERSION
-from arena_protocol.layouts import layout
+from arena_protocol.layouts import layout, view_codec
 from arena_protocol.v1.play_pb2 import (
     Answer,
     Catalogue,
@@ -23,7 +23,6 @@ from arena_protocol.v1.play_pb2 import (
     Turn,
     Welcome,
 )
-from arena_protocol.views import view_codec
 
 MAX_ERROR_BYTES: Final = 3000  # so that a full batch of errors fits in one message
 
@@ -35,18 +34,18 @@ _ANSWERS: Final = layout(PlayRequest, "answers")
 
 
 class TurnEncoder:
-    """Writes the turns of one kind of table. It is given a view, never a state, so it has nothing to leak."""
+    """Writes the turns of one setup. It is given a view, never a state, so it has nothing to leak."""
 
     def __init__(self, setup: Setup) -> None:
         options = {name: json.dumps(value) for name, value in setup.options.items()}
-        table = Turn(game=setup.game.id, players=setup.players, options=options)
-        self._table = table.SerializeToString(deterministic=True)
+        common = Turn(game=setup.game.id, players=setup.players, options=options)
+        self._common = common.SerializeToString(deterministic=True)
         self._codec = view_codec(setup.game.id)
         self._layout = layout(Turn, "match_id", "seat", "legal_moves", "seed", self._codec.turn_field)
 
     def encode(self, view: View, legal: list[int], match_id: str, seed: int) -> bytes:
         """A Turn without its id and time left, which `encode_turns` adds when it is sent."""
-        return self._table + self._layout.pack([match_id, view.seat, legal, seed, self._codec.encode(view)])
+        return self._common + self._layout.pack([match_id, view.seat, legal, seed, self._codec.encode(view)])
 
 
 def encode_turns(turns: Sequence[bytes], first_id: int, time_left_ms: int) -> bytes:

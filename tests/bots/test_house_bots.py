@@ -11,9 +11,9 @@ from arena_engine import COMPILED, ArenaError, IllegalMove, new_game
 from arena_engine.games import GAMES
 from arena_engine.rng import Rng
 from arena_engine.search import Search
-from arena_engine.tactics import tactics_for
 from arena_tournaments.model.results import Results
 from support import FULL, duel
+from support.plain_game import Eleven
 from support.protocol import positions, turns_of
 from support.ratings import by_bot, rate
 
@@ -70,7 +70,7 @@ def test_search_is_above_greedy_by_more_than_both_error_bars(game):
 
 
 @pytest.mark.parametrize("spec", ["random", "greedy", "search:sims=1", "search:sims=6"])
-def test_at_every_table_a_house_bot_makes_a_legal_move_that_its_generator_fixes(spec):
+def test_in_every_setup_a_house_bot_makes_a_legal_move_that_its_generator_fixes(spec):
     for setup in SETUPS:
         policy = house_bot(spec).policy(setup.game.id)
         for number, state in enumerate(positions(setup, 1)):
@@ -83,7 +83,7 @@ def test_at_every_table_a_house_bot_makes_a_legal_move_that_its_generator_fixes(
 
 def test_the_rules_of_thumb_use_only_what_the_seat_to_move_may_know():
     for setup in SETUPS:
-        tactics = tactics_for(setup.new_game(0).view(0))
+        tactics = setup.game.extras.tactics()
         for number, state in enumerate(positions(setup, 2)):
             appeals = []
             for deal in (state, state.view(state.seat()).sample(number)):
@@ -94,12 +94,20 @@ def test_the_rules_of_thumb_use_only_what_the_seat_to_move_may_know():
 
 def test_the_search_keeps_to_its_budget_and_uses_nearly_all_of_it():
     state = new_game("tightrope")
-    searching = Search(state.view(0), tactics_for(state.view(0)), seed=1)
+    searching = Search(state.view(0), GAMES["tightrope"].extras.tactics(), seed=1)
     searching.best_move(500)
     assert 490 <= searching.simulated_moves / 36 <= 500
 
 
-def test_the_search_plays_a_game_that_has_no_tactics():
+@pytest.mark.parametrize(("spec", "lack"), [("greedy", "brings no greedy bot"), ("search", "cannot be sampled")])
+def test_a_house_bot_refuses_a_game_without_the_extra_that_it_needs(monkeypatch, spec, lack):
+    monkeypatch.setitem(GAMES, "eleven", Eleven())
+    with pytest.raises(ArenaError, match=f"{spec} cannot play eleven: .*{lack}"):
+        house_bot(spec).policy("eleven")
+
+
+def test_the_search_plays_a_game_that_has_no_tactics(monkeypatch):
+    monkeypatch.setitem(GAMES, "duel", duel.DUEL)
     policies = [house_bot(name).policy("duel") for name in ("search:sims=150", "random")]
     ranks = [play(duel.DUEL.setup(2), policies[::order], seed)[::order] for seed in range(40) for order in (1, -1)]
     assert ranks.count([1, 2]) > ranks.count([2, 1])

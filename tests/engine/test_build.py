@@ -43,7 +43,7 @@ def test_a_fresh_build_is_used(engine):
 
 
 def test_a_stale_build_gives_way_to_the_source_with_one_warning(engine):
-    rules = engine / "arena_engine" / "games" / "tightrope.py"
+    rules = engine / "arena_engine" / "games" / "tightrope" / "rules.py"
     rules.write_text(rules.read_text().replace("HAND_SIZE: Final = 9", "HAND_SIZE: Final = 5"))
     child = f"import subprocess, sys; subprocess.run([sys.executable, '-c', {WHICH_ENGINE!r}])"
     script = f"import arena_engine as e; print(len(e.new_game('tightrope').legal_moves()), flush=True); {child}"

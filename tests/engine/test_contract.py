@@ -1,25 +1,48 @@
-"""What holds for every game, size and option, and for a game added from outside."""
+"""What holds for every game that meets the protocol, and then for every card game, at every size and option."""
 
 import copy
 import json
 import pickle
 import random
 from collections import Counter
+from typing import NamedTuple
 
 import pytest
 
-from arena_engine import COMPILED, IllegalMove, playout
+from arena_engine import COMPILED, IllegalMove, State, playout
 from arena_engine.games import GAMES
+from arena_engine.protocol import GameRules, GameState
 from arena_engine.records import replay, to_record
 from support import FULL
 from support.cards import every_setup, reference_games, setup_name
 from support.duel import DUEL
+from support.plain_game import Eleven
 
 SEEDS = range(25 if FULL else 2 if COMPILED else 1)
 MOST_MOVES = 2000
 
 
-@pytest.fixture(params=[*every_setup(), DUEL.setup(2), DUEL.setup(4)], ids=setup_name)
+class AnySetup(NamedTuple):
+    """Starts a game through the protocol alone."""
+
+    game: GameRules
+    players: int
+    options: dict
+
+    def new_game(self, seed):
+        return self.game.new_game(self.players, seed, self.options)
+
+
+CARD_SETUPS = [*every_setup(), DUEL.setup(2), DUEL.setup(4)]
+PLAIN_SETUPS = [AnySetup(Eleven(), players, {}) for players in Eleven.seats]
+
+
+@pytest.fixture(params=CARD_SETUPS + PLAIN_SETUPS, ids=setup_name)
+def any_setup(request):
+    return AnySetup(request.param.game, request.param.players, request.param.options)
+
+
+@pytest.fixture(params=CARD_SETUPS, ids=setup_name)
 def setup(request, monkeypatch):
     monkeypatch.setitem(GAMES, request.param.game.id, request.param.game)
     return request.param
@@ -27,7 +50,11 @@ def setup(request, monkeypatch):
 
 def walk(setup, seed):
     """Every state of a random game, the last included, each with the move made from it."""
-    state, rng = setup.new_game(seed), random.Random(seed)
+    return walk_on(setup.new_game(seed), seed)
+
+
+def walk_on(state, seed):
+    rng = random.Random(seed)
     for _ in range(MOST_MOVES):
         if state.is_over():
             yield state, None
@@ -39,7 +66,62 @@ def walk(setup, seed):
 
 
 def everything(state):
-    return state.position(), state.legal_moves(), state.shuffles(), state.ranks()
+    """A card game can show its hidden cards too."""
+    hidden = (state.position(), state.shuffles()) if isinstance(state, State) else None
+    return state.view(max(state.seat(), 0)), state.legal_moves(), state.scores(), state.ranks(), hidden
+
+
+# Any game.
+
+
+def test_a_game_meets_the_protocol_and_ends_with_a_rank_for_each_seat(any_setup):
+    assert isinstance(any_setup.game, GameRules)
+    assert isinstance(any_setup.new_game(0), GameState)
+    for seed in SEEDS:
+        for state, _ in walk(any_setup, seed):
+            legal = state.legal_moves()
+            assert len({state.move_name(move) for move in legal}) == len(legal)
+            assert (state.seat() == -1 and not legal) if state.is_over() else state.seat() in range(any_setup.players)
+        ranks = state.ranks()
+        assert len(ranks) == len(state.scores()) == any_setup.players
+        assert ranks == [1 + sum(other < rank for other in ranks) for rank in ranks]
+
+
+def test_the_same_seed_and_moves_give_the_same_game(any_setup):
+    views = [[state.view(0) for state, _ in walk(any_setup, 4)] for _ in range(2)]
+    assert views[0] == views[1]
+    assert views[0][0] == any_setup.new_game(4).view(0) != views[0][-1]
+    assert any(any_setup.new_game(seed).view(0) != views[0][0] for seed in range(9))
+
+
+def test_a_clone_is_independent_and_has_the_same_luck(any_setup):
+    for seed in SEEDS:
+        clones, moves = [], []
+        for turn, (state, move) in enumerate(walk(any_setup, seed)):
+            before = everything(state)
+            if turn % (1 if FULL else 5 if COMPILED else 20) == 0:
+                list(walk_on(state.clone(), turn))
+                clones.append((turn, (copy.deepcopy(state) if turn % 3 else state.clone()), before))
+            assert everything(state) == before
+            moves.append(move)
+        for turn, clone, before in clones:
+            assert everything(clone) == before
+            for move in moves[turn:-1]:
+                clone.apply(move)
+            assert everything(clone) == everything(state)
+
+
+def test_an_illegal_move_raises_and_changes_nothing(any_setup):
+    rng = random.Random(0)
+    for state, _ in walk(any_setup, 3):
+        before, legal = everything(state), state.legal_moves()
+        for move in {rng.randrange(max(legal, default=0) + 2), -1, 10**4, 2**70} - {*legal}:
+            with pytest.raises(IllegalMove, match="is not legal"):
+                state.apply(move)
+        assert everything(state) == before
+
+
+# The card games, with their records and extras.
 
 
 def assert_samples_agree(state, seed):
@@ -61,30 +143,12 @@ def test_games_end_and_their_records_replay(setup):
         seen, moves = [], []
         for state, move in walk(setup, seed):
             legal = state.legal_moves()
-            assert len(set(legal)) == len(legal)
             assert all(setup.game.parse_move(state.move_name(each)) == each for each in legal)
             seen.append(state.position())
             moves.append(move)
         replayed = replay(json.loads(json.dumps(to_record(setup, state.shuffles(), moves[:-1]))))
         assert (replayed.setup, replayed.scores, replayed.ranks) == (setup, state.scores(), state.ranks())
         assert [position.position() for position in replayed.positions()] == seen
-
-
-def test_a_clone_is_independent_and_meets_the_same_cards(setup):
-    for seed in SEEDS:
-        clones, moves = [], []
-        for turn, (state, move) in enumerate(walk(setup, seed)):
-            before = everything(state)
-            if COMPILED or turn % 20 == 0:
-                playout(state.clone(), turn)
-                clones.append((turn, copy.deepcopy(state), before))
-            assert everything(state) == before
-            moves.append(move)
-        for turn, clone, before in clones:
-            assert everything(clone) == before
-            for move in moves[turn:-1]:
-                clone.apply(move)
-            assert everything(clone) == everything(state)
 
 
 def test_a_sample_has_the_same_view_and_moves_for_any_seat_at_any_moment(setup):
@@ -113,16 +177,6 @@ def test_a_view_accounts_for_every_hidden_card(setup):
             assert held <= Counter(view.unseen + [card for other in others for card in known[other]])
 
 
-def test_an_illegal_move_raises_and_changes_nothing(setup):
-    rng = random.Random(0)
-    for state, _ in walk(setup, 3):
-        before = everything(state)
-        for move in {rng.randrange(setup.game.move_count), -1, setup.game.move_count, 2**70} - {*state.legal_moves()}:
-            with pytest.raises(IllegalMove, match="is not legal"):
-                state.apply(move)
-        assert everything(state) == before
-
-
 def test_every_move_can_be_told_and_every_view_printed(setup):
     for state, move in walk(setup, 5):
         view = state.view(0)
@@ -138,10 +192,10 @@ def test_the_end_of_a_round_is_shown_before_the_next_is_dealt(setup):
         if move is not None:
             *ending, (_, after) = state.stages(move, None, ())
             assert len(ending) == 1 or (not ending and after.round == state.round)
-            for said, table in ending:
+            for said, ended in ending:
                 assert said
-                assert (table.round, table.seat()) == (state.round, -1)
-                assert len(table.view(0).history) > len(state.view(0).history)
+                assert (ended.round, ended.seat()) == (state.round, -1)
+                assert len(ended.view(0).history) > len(state.view(0).history)
 
 
 def test_shuffles_do_not_depend_on_the_play(setup):

@@ -1,4 +1,4 @@
-from support.cards import blocks, hold, legal, play, stacked
+from support.cards import blocks, hold, legal, play, printed, stacked
 
 
 def last_trick(*hands, **options):
@@ -45,3 +45,10 @@ def test_a_game_with_a_target_stops_after_100_rounds():
     state = stacked("null-and-void", target=1000)
     state.placing, state.round = False, 99
     assert play(hold(state, "b1", "g9", "y2"), "play b1", "play g9", "play y2").is_over()
+
+
+def test_a_printed_view_names_the_top_cards():
+    state = stacked("null-and-void", blocks(13, "b3 g11 y1", "r2 r5 p7", "y9 y8 y7"))
+    assert printed(state.view(0))["tops"] == "- | - | -"
+    play(state, *(f"place {card}" for card in ("b3", "g11", "y1", "r2", "r5", "p7", "y9", "y8", "y7")))
+    assert printed(state.view(0))["tops"] == "b3 g11 y1 | p7 r5 | y7"

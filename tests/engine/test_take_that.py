@@ -1,3 +1,7 @@
+import random
+
+from arena_engine.cards import from_list
+from arena_engine.games.take_that.moves import DECK, moves_by_rule, quick_moves
 from support.cards import blocks, legal, named, play, stacked
 
 
@@ -37,3 +41,13 @@ def test_the_round_ends_only_if_the_pile_was_empty_before_the_move():
     assert (state.view(0).pile_size, state.view(0).round) == (0, 0)
     play(state, "lay 12", "take")
     assert (state.view(0).round, state.seat()) == (1, 1)
+
+
+def test_the_quick_moves_are_those_of_the_rule():
+    rng, deck = random.Random(0), list(DECK)
+    cases = [([card for card in deck if card != last], [last]) for last in deck]
+    for _ in range(300):
+        cards = rng.sample(deck, rng.randint(9, 30))
+        cases.append((sorted(cards[: rng.randint(0, 9)]), cards[9:]))
+    for hand, row in cases:
+        assert list(quick_moves(from_list(hand), from_list(row))) == moves_by_rule(hand, row), (hand, row)

@@ -11,7 +11,7 @@ from arena_engine.games import GAMES
 from arena_engine.records import Stacked
 from arena_protocol.turns import TurnEncoder
 from support import FULL
-from support.eyewitness import WITNESSES, Step, Story
+from support.eyewitness import WITNESSES, Opening, Step
 
 OPTIONS = {
     "tightrope": [{}, {"tactical": True}, {"simultaneous": True}, {"tactical": True, "simultaneous": True}],
@@ -33,7 +33,7 @@ def setups(game):
     ]
 
 
-def random_story(setup, rng):
+def random_opening(setup, rng):
     """A random game, cut short at a random turn, often one of the last."""
     game, state, steps = setup.game, setup.new_game(rng.getrandbits(64)), []
     while not state.is_over():
@@ -42,52 +42,52 @@ def random_story(setup, rng):
         state.apply(move)
     cut = rng.choice(range(len(steps))[-5:] if rng.random() < 0.2 else range(len(steps)))
     shuffles = [[game.card_name(card) for card in cards] for cards in state.shuffles()[: steps[cut].shuffles]]
-    return Story(setup, shuffles, steps[:cut], rng.randrange(setup.players), steps[cut])
+    return Opening(setup, shuffles, steps[:cut], rng.randrange(setup.players), steps[cut])
 
 
-def other_cards(story, rng, first):
-    """The story with the unseen cards of each shuffle from `first` on in a new order."""
-    shuffles = [list(cards) for cards in story.shuffles]
-    unseen = sorted(WITNESSES[story.setup.game.id].unseen(story))
+def other_cards(opening, rng, first):
+    """The opening with the unseen cards of each shuffle from `first` on in a new order."""
+    shuffles = [list(cards) for cards in opening.shuffles]
+    unseen = sorted(WITNESSES[opening.setup.game.id].unseen(opening))
     for number, cards in enumerate(shuffles[first:], first):
         places = [index for shuffle, index in unseen if shuffle == number]
         for index, card in zip(places, rng.sample([cards[index] for index in places], len(places)), strict=True):
             cards[index] = card
-    return replace(story, shuffles=shuffles)
+    return replace(opening, shuffles=shuffles)
 
 
-def sent(story, leak):
+def sent(opening, leak):
     """The viewer's turn as it would be sent before each move and after the last, asked for or not.
 
-    None if other seats come to move than in the story: in `dealt`, all can see that a hand has no move.
+    None if other seats come to move than in the opening: in `dealt`, all can see that a hand has no move.
     """
-    game, encoder = story.setup.game, TurnEncoder(story.setup)
-    shuffles = [[game.parse_card(card) for card in cards] for cards in story.shuffles]
+    game, encoder = opening.setup.game, TurnEncoder(opening.setup)
+    shuffles = [[game.parse_card(card) for card in cards] for cards in opening.shuffles]
     spare = [shuffles[-1]]  # for a round that the variation ends early
-    state, messages = story.setup.start(Stacked(game, shuffles + spare)), []
-    for step in [*story.steps, story.next_step]:
+    state, messages = opening.setup.start(Stacked(game, shuffles + spare)), []
+    for step in [*opening.steps, opening.next_step]:
         if (len(state.shuffles()), state.seat()) != step[:2]:
             assert game.id == "dealt"
             return None
-        view = state.view(story.viewer)
+        view = state.view(opening.viewer)
         if leak:
             leak(view, state)
-        messages.append(encoder.encode(view, state.legal_moves() if step.seat == story.viewer else [], "match", 7))
-        if step is not story.next_step:
+        messages.append(encoder.encode(view, state.legal_moves() if step.seat == opening.viewer else [], "match", 7))
+        if step is not opening.next_step:
             state.apply(game.parse_move(" ".join(step.words)))
     return messages
 
 
 def comparisons(game, leak=None):
-    """For each variation that really differs from its story: what was varied, and whether the bytes are the same."""
+    """For each variation that really differs from its opening: what was varied, and whether the bytes are the same."""
     rng = random.Random(game)
     for number in range(STORIES):
-        story = random_story(setups(game)[number % len(setups(game))], rng)
-        original = sent(story, leak)
-        variations = [("cards", other_cards(story, rng, first)) for first in {0, len(story.shuffles) - 1}]
-        variations += [("moves", other) for other in WITNESSES[game].other_moves(story, rng)]
+        opening = random_opening(setups(game)[number % len(setups(game))], rng)
+        original = sent(opening, leak)
+        variations = [("cards", other_cards(opening, rng, first)) for first in {0, len(opening.shuffles) - 1}]
+        variations += [("moves", other) for other in WITNESSES[game].other_moves(opening, rng)]
         for varied, other in variations:
-            if other != story and (messages := sent(other, leak)):
+            if other != opening and (messages := sent(other, leak)):
                 yield varied, messages == original
 
 

@@ -4,7 +4,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from arena_engine.packing import INT, INT_LISTS, INTS, Layout
+from arena_engine.fast.packing import INT, INT_LISTS, INTS, Layout
 from arena_protocol.layouts import layout
 from arena_protocol.v1.play_pb2 import Hello, MatchResult, Turn
 from arena_protocol.v1.views_pb2 import Cards

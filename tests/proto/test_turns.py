@@ -9,9 +9,9 @@ import pytest
 
 from arena_engine.games import GAMES
 from arena_protocol.channels import MAX_BATCH, MAX_MESSAGE_BYTES
+from arena_protocol.layouts import view_codec
 from arena_protocol.turns import TurnEncoder, encode_answers, encode_error, encode_result, encode_turns, encode_welcome
 from arena_protocol.v1.play_pb2 import Hello, MatchResult, PlayResponse, Turn
-from arena_protocol.views import view_codec
 from support import ROOT
 from support.protocol import positions, turns_of
 

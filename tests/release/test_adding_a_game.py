@@ -63,14 +63,15 @@ def clone(tmp_path_factory):
     return Clone(tmp_path_factory.mktemp("duel"))
 
 
-def test_a_game_takes_its_rules_the_registry_its_message_and_its_greedy_bot():
+def test_a_game_takes_its_folder_the_registry_and_its_message():
     edited = [block.text.split()[1] for block in BLOCKS if block.language == "diff" or block.file_name]
     assert [name for name in edited if name.split("/")[0] in LAYERS] == [
-        "engine/arena_engine/games/duel.py",
+        "engine/arena_engine/games/duel/rules.py",
+        "engine/arena_engine/games/duel/greedy.py",
+        "engine/arena_engine/games/duel/__init__.py",
         "engine/arena_engine/games/__init__.py",
         "proto/arena_protocol/v1/views.proto",
         "proto/arena_protocol/v1/play.proto",
-        "bots/arena_bots/house/greedy/duel.py",
     ]
 
 

@@ -120,3 +120,8 @@ def legal(state):
 
 def named(state, cards):
     return state.notation().name_cards(cards)
+
+
+def printed(view):
+    """What `print(view)` says of each field."""
+    return dict(line.split(maxsplit=1) for line in str(view).splitlines())

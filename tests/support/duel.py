@@ -1,11 +1,15 @@
 """Duel, the toy game of docs/adding-a-game.md, run from that page as plain Python."""
 
+import re
+
 from support import ROOT
 from support.manual import blocks_of
 
 BLOCKS = blocks_of((ROOT / "docs" / "adding-a-game.md").read_text())
-RULES_FILE = "engine/arena_engine/games/duel.py"
+FILES = {block.file_name: block.text for block in BLOCKS}
 
-# Its classes belong to this module, so that a view can be pickled.
-exec(next(block.text for block in BLOCKS if block.file_name == RULES_FILE), globals())
+# The three files share this module, so they need not import each other, and a view can be pickled.
+for name in ("rules", "greedy", "__init__"):
+    source = FILES[f"engine/arena_engine/games/duel/{name}.py"]
+    exec(re.sub(r"(?m)^from arena_engine\.games\.duel.*$", "", source), globals())
 DUEL = globals()["GAME"]

@@ -1,7 +1,7 @@
 """What a seat has not seen, worked out from the rules and a record alone. No view is consulted.
 
-A `Story` is the start of a game. For each game, `unseen` gives the places (shuffle, index) of the cards that the
-viewer has not seen, and `other_moves` gives stories that differ only in what the viewer was not shown of the moves.
+An `Opening` is the start of a game. For each game, `unseen` gives the places (shuffle, index) of the cards that the
+viewer has not seen, and `other_moves` gives openings that differ only in what the viewer was not shown of the moves.
 """
 
 from dataclasses import dataclass, replace
@@ -17,7 +17,7 @@ class Step(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Story:
+class Opening:
     setup: Setup
     shuffles: list[list[str]]
     steps: list[Step]
@@ -36,70 +36,70 @@ class Story:
         return list(range(seat * size, (seat + 1) * size))
 
 
-def unplayed(story, number, steps, hand_size):
+def unplayed(opening, number, steps, hand_size):
     """The indexes of a shuffle that are neither in the viewer's hand nor named by a move."""
-    cards = story.shuffles[number]
-    left = set(range(len(cards))) - set(story.block(story.viewer, hand_size))
+    cards = opening.shuffles[number]
+    left = set(range(len(cards))) - set(opening.block(opening.viewer, hand_size))
     for step in steps:
-        if step.seat != story.viewer:
-            left.remove(next(i for i in story.block(step.seat, hand_size) if i in left and cards[i] == step.words[1]))
+        if step.seat != opening.viewer:
+            left.remove(next(i for i in opening.block(step.seat, hand_size) if i in left and cards[i] == step.words[1]))
     return left
 
 
-def choose_again(story, face_down, number, steps, hand_size, rng):
-    """The story in which the others chose their last `face_down` cards anew."""
+def choose_again(opening, face_down, number, steps, hand_size, rng):
+    """The opening in which the others chose their last `face_down` cards anew."""
     shown, hidden = steps[: len(steps) - face_down], steps[len(steps) - face_down :]
-    left, cards = unplayed(story, number, shown, hand_size), story.shuffles[number]
+    left, cards = unplayed(opening, number, shown, hand_size), opening.shuffles[number]
     for index, step in enumerate(hidden):
-        if step.seat != story.viewer:
-            left.remove(chosen := rng.choice([i for i in story.block(step.seat, hand_size) if i in left]))
+        if step.seat != opening.viewer:
+            left.remove(chosen := rng.choice([i for i in opening.block(step.seat, hand_size) if i in left]))
             hidden[index] = step._replace(words=[step.words[0], cards[chosen]])
-    return story.with_last(hidden)
+    return opening.with_last(hidden)
 
 
 class Tightrope:
-    def unseen(self, story):
-        for number, steps in story.rounds(2):
-            yield from ((number, i) for i in unplayed(story, number, steps, 9))
-            stakes = [i for i, card in enumerate(story.shuffles[number + 1]) if card.isdigit()]
-            last_turned = stakes[min(len(steps) // story.setup.players, 8)]
+    def unseen(self, opening):
+        for number, steps in opening.rounds(2):
+            yield from ((number, i) for i in unplayed(opening, number, steps, 9))
+            stakes = [i for i, card in enumerate(opening.shuffles[number + 1]) if card.isdigit()]
+            last_turned = stakes[min(len(steps) // opening.setup.players, 8)]
             yield from ((number + 1, i) for i in range(last_turned + 1, 11))
 
-    def other_moves(self, story, rng):
-        if story.setup.options.get("simultaneous"):
-            *_, (number, steps) = story.rounds(2)
-            yield choose_again(story, len(steps) % story.setup.players, number, steps, 9, rng)
+    def other_moves(self, opening, rng):
+        if opening.setup.options.get("simultaneous"):
+            *_, (number, steps) = opening.rounds(2)
+            yield choose_again(opening, len(steps) % opening.setup.players, number, steps, 9, rng)
 
 
 class NullAndVoid:
-    def unseen(self, story):
-        for number, steps in story.rounds():
-            yield from ((number, i) for i in unplayed(story, number, steps, 10 if story.setup.players == 6 else 13))
+    def unseen(self, opening):
+        for number, steps in opening.rounds():
+            yield from ((number, i) for i in unplayed(opening, number, steps, 10 if opening.setup.players == 6 else 13))
 
-    def other_moves(self, story, rng):
-        if story.next_step.words[0] == "place":
-            *_, (number, steps) = story.rounds()
-            yield choose_again(story, len(steps), number, steps, 10 if story.setup.players == 6 else 13, rng)
+    def other_moves(self, opening, rng):
+        if opening.next_step.words[0] == "place":
+            *_, (number, steps) = opening.rounds()
+            yield choose_again(opening, len(steps), number, steps, 10 if opening.setup.players == 6 else 13, rng)
 
 
 class TakeThat:
-    def unseen(self, story):
-        hand_size = 8 if story.setup.players == 4 else 9
-        for number, steps in story.rounds():
-            cards, top, row = story.shuffles[number], story.setup.players * hand_size, 0
-            seen = set(story.block(story.viewer, hand_size))
+    def unseen(self, opening):
+        hand_size = 8 if opening.setup.players == 4 else 9
+        for number, steps in opening.rounds():
+            cards, top, row = opening.shuffles[number], opening.setup.players * hand_size, 0
+            seen = set(opening.block(opening.viewer, hand_size))
             for step in steps:
                 if step.words == ["take"]:
-                    if story.setup.options.get("expert") and row == 1:
-                        seen |= {top} if number < len(story.shuffles) - 1 else set()  # shown as the round ends
+                    if opening.setup.options.get("expert") and row == 1:
+                        seen |= {top} if number < len(opening.shuffles) - 1 else set()  # shown as the round ends
                         top += 1
                     row = 0
                 else:
-                    seen |= {cards.index(step.words[1]), *[top] * (step.seat == story.viewer)}
+                    seen |= {cards.index(step.words[1]), *[top] * (step.seat == opening.viewer)}
                     top, row = top + 1, row + (1 if step.words[0] == "lay" else -1)
             yield from ((number, i) for i in range(len(cards)) if i not in seen)
 
-    def other_moves(self, story, rng):
+    def other_moves(self, opening, rng):
         return []
 
 
@@ -108,15 +108,15 @@ class Dealt:
         """How many cards leave the hand; 0 where one joins it."""
         return {"take": 0, "insert": 0, "run2": 2, "pair": 2, "run3": 3, "triple": 3}.get(step.words[0], 1)
 
-    def hand_size(self, story):
-        return 7 if story.setup.players == 5 else 10
+    def hand_size(self, opening):
+        return 7 if opening.setup.players == 5 else 10
 
-    def unseen(self, story):
-        players, size = story.setup.players, self.hand_size(story)
-        for number, steps in story.rounds():
-            hands = [story.block(seat, size) for seat in range(players)]
+    def unseen(self, opening):
+        players, size = opening.setup.players, self.hand_size(opening)
+        for number, steps in opening.rounds():
+            hands = [opening.block(seat, size) for seat in range(players)]
             top = players * (size + 2)
-            seen = {*hands[story.viewer], *range(players * size, top)}
+            seen = {*hands[opening.viewer], *range(players * size, top)}
             for step in steps:
                 hand, position = hands[step.seat], int(step.words[-1])
                 if count := self.cards_moved(step):
@@ -126,17 +126,17 @@ class Dealt:
                     hand.insert(position, None)
                 else:
                     hand.insert(position, top)
-                    seen.add(top if step.seat == story.viewer else None)
+                    seen.add(top if step.seat == opening.viewer else None)
                     top += 1
-            if story.next_step[:2] == (number + 1, story.viewer) and story.next_step.words[0] == "insert":
+            if opening.next_step[:2] == (number + 1, opening.viewer) and opening.next_step.words[0] == "insert":
                 seen.add(top)
             yield from ((number, i) for i in range(54) if i not in seen)
 
-    def other_moves(self, story, rng):
-        other = rng.choice([seat for seat in range(story.setup.players) if seat != story.viewer])
-        *_, (number, steps) = story.rounds()
+    def other_moves(self, opening, rng):
+        other = rng.choice([seat for seat in range(opening.setup.players) if seat != opening.viewer])
+        *_, (number, steps) = opening.rounds()
         # The same play from a hand that is held back to front.
-        size, cards, mirrored, latest = self.hand_size(story), list(story.shuffles[number]), list(steps), None
+        size, cards, mirrored, latest = self.hand_size(opening), list(opening.shuffles[number]), list(steps), None
         cards[other * size : (other + 1) * size] = reversed(cards[other * size : (other + 1) * size])
         for index, step in enumerate(steps):
             if step.seat == other:
@@ -144,36 +144,36 @@ class Dealt:
                 mirrored[index] = step._replace(words=[*step.words[:-1], str(size - count - int(step.words[-1]))])
                 latest = None if count else (index, size)
                 size += -count or 1
-        yield replace(story.with_last(mirrored), shuffles=[*story.shuffles[:-1], cards])
+        yield replace(opening.with_last(mirrored), shuffles=[*opening.shuffles[:-1], cards])
         # The card that the seat added last, put somewhere else.
         if latest:
             index, size = latest
             steps[index] = steps[index]._replace(words=[*steps[index].words[:-1], str(rng.randint(0, size))])
-            yield story.with_last(steps)
+            yield opening.with_last(steps)
 
 
 class Thirteen:
-    def unseen(self, story):
-        table = ThirteenTable(story)
-        for step in story.steps:
+    def unseen(self, opening):
+        cards = ThirteenCards(opening)
+        for step in opening.steps:
             if step.words[0] == "give":
-                table.receive(int(step.words[1]))
+                cards.receive(int(step.words[1]))
             elif step.words == ["accept"]:
-                table.keep(step.seat)
+                cards.keep(step.seat)
             else:
-                row = table.rows[step.seat]
+                row = cards.rows[step.seat]
                 del row[len(row) - 1 - row[::-1].index("hand")]
-                table.turn_up()
-        return table.packet + table.pile
+                cards.turn_up()
+        return cards.packet + cards.pile
 
-    def other_moves(self, story, rng):
+    def other_moves(self, opening, rng):
         return []
 
 
-class ThirteenTable:
-    def __init__(self, story):
-        self.shuffles, self.players = story.shuffles, story.setup.players
-        self.pile = [(0, i) for i in range(len(story.shuffles[0]))]
+class ThirteenCards:
+    def __init__(self, opening):
+        self.shuffles, self.players = opening.shuffles, opening.setup.players
+        self.pile = [(0, i) for i in range(len(opening.shuffles[0]))]
         self.packet, self.reshuffled = [], False
         self.start_round()
 

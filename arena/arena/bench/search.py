@@ -9,10 +9,9 @@ from typing import Any, Final
 
 from arena.bench.engine import POSITIONS, SEATS, Hearts, Ours, rates
 from arena.bench.row import Row
-from arena_bots.house.bots import DEFAULT_SIMS
+from arena_bots.house import DEFAULT_SIMS
 from arena_engine.games import GAMES
 from arena_engine.search import Search
-from arena_engine.tactics import tactics_for
 
 PEER: Final = "ISMCTSBot"
 EXPLORATION: Final = 1.4
@@ -33,11 +32,12 @@ class OurSearch:
     def __init__(self, game: Ours) -> None:
         states = [state for state in game.states[:POSITIONS] if len(state.legal_moves()) > 1]
         self.views = itertools.cycle([state.view(state.seat()) for state in states])
+        self.tactics = game.setup.game.extras.tactics
         self.seeds = itertools.count()
 
     def decide(self) -> int:
         view = next(self.views)
-        search = Search(view, tactics_for(view), next(self.seeds))
+        search = Search(view, self.tactics(), next(self.seeds))
         search.best_move(DEFAULT_SIMS)
         return search.simulated_moves
 

@@ -1,4 +1,4 @@
-"""A seat's view of each game as a table in the terminal. Colour only repeats what the text says."""
+"""A seat's view of each game drawn in the terminal. Colour only repeats what the text says."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import singledispatch
@@ -10,12 +10,16 @@ from rich.text import Text
 
 from arena_engine import View
 from arena_engine.errors import counted
-from arena_engine.games import dealt_moves, null_and_void, take_that, thirteen, tightrope
 from arena_engine.games.dealt import DealtView
+from arena_engine.games.dealt import moves as dealt
 from arena_engine.games.null_and_void import NullAndVoidView
+from arena_engine.games.null_and_void import rules as null_and_void
 from arena_engine.games.take_that import TakeThatView
+from arena_engine.games.take_that import moves as take_that
 from arena_engine.games.thirteen import ThirteenView
+from arena_engine.games.thirteen import cards as thirteen
 from arena_engine.games.tightrope import TightropeView
+from arena_engine.games.tightrope import rules as tightrope
 
 Cell = Text | str | int
 
@@ -30,7 +34,7 @@ _CARDS_A_LINE: Final = 12
 
 @singledispatch
 def draw(view: View, names: Sequence[str]) -> RenderableType:
-    """A game with no drawing of its own is shown as its view's fields."""
+    """A drawing is an extra, registered for a view's class. Any other view is printed."""
     return Text(str(view))
 
 
@@ -77,11 +81,11 @@ def _null_and_void(view: NullAndVoidView, names: Sequence[str]) -> RenderableTyp
 @draw.register
 def _dealt(view: DealtView, names: Sequence[str]) -> RenderableType:
     def style(card: int) -> str:
-        return {dealt_moves.JOKER: YELLOW, dealt_moves.STOP_CARD: RED, dealt_moves.DRAW_CARD: BLUE}.get(card, PLAIN)
+        return {dealt.JOKER: YELLOW, dealt.STOP_CARD: RED, dealt.DRAW_CARD: BLUE}.get(card, PLAIN)
 
     seats = _seats(
         view, names,
-        Played=(dealt_moves.deed_name(deed) if deed else "" for deed in view.combinations),
+        Played=(dealt.deed_name(deed) if deed else "" for deed in view.combinations),
         Cards=(size if playing else "out" for size, playing in zip(view.hand_sizes, view.in_round, strict=True)),
         Reserve=(_cards(view, cards, style) for cards in view.reserves),
         Took=(_cards(view, cards, style) for cards in view.known),
@@ -91,7 +95,7 @@ def _dealt(view: DealtView, names: Sequence[str]) -> RenderableType:
     if view.drawn:
         lines["You drew"] = _cards(view, [view.drawn], style)
     elif view.to_beat:
-        lines["To beat"] = dealt_moves.deed_name(view.to_beat)
+        lines["To beat"] = dealt.deed_name(view.to_beat)
     hand = Table.grid(padding=(0, 1, 0, 0))
     for start in range(0, len(view.hand), _CARDS_A_LINE):
         positions = range(start, min(start + _CARDS_A_LINE, len(view.hand)))

@@ -1,4 +1,6 @@
-"""The games, a module each, and finding one by name."""
+"""The registry: the games, a folder each, and finding one by name."""
+
+import copyreg
 
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.game import Game
@@ -25,6 +27,10 @@ def find_game(name: str) -> Game:
         if _letters(name) in map(_letters, (game.id, *game.titles)):
             return game
     raise ArenaError(f"{quoted(name)} is not a game. {suggest(name[:40], GAMES)}")
+
+
+# A game is pickled as its id, so that another process gets its own registry's object and not a copy.
+copyreg.pickle(Game, lambda game: (find_game, (game.id,)))
 
 
 def _letters(name: str) -> str:

@@ -196,7 +196,7 @@ Global___Welcome: _TypeAlias = Welcome  # noqa: Y015
 
 @_typing.final
 class Catalogue(_message.Message):
-    """What the numbers of one game's moves and cards mean. It is the same for all table sizes and options."""
+    """What the numbers of one game's moves and cards mean. It is the same for any players and options."""
 
     DESCRIPTOR: _descriptor.Descriptor
 

@@ -1,0 +1,1 @@
+"""What exists only for speed: inner loops of the layers above, kept here because only the engine is compiled."""

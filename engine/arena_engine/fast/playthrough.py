@@ -1,0 +1,68 @@
+"""The referee's inner loop: a game with its moves so far."""
+
+from typing import final
+
+from librt.strings import BytesWriter
+from librt.vecs import append, vec
+from mypy_extensions import i64, u8
+
+from arena_engine.cards import as_list, zeros
+from arena_engine.rng import Rng
+from arena_engine.state import NOBODY, State
+
+
+def _as_bytes(cards: vec[i64]) -> bytes:
+    out = BytesWriter()
+    for card in cards:
+        out.append(u8(card))
+    return out.getvalue()
+
+
+@final
+class Playthrough:
+    """Makes forced moves, and those of seats that play at random, without asking."""
+
+    def __init__(self, state: State) -> None:
+        self.state = state
+        self._moves = vec[i64](capacity=160)
+        self._random_seats: list[Rng | None] = [None] * state.players
+        self._random_moves = zeros(state.players)
+
+    def play_at_random(self, seat: i64, rng: Rng) -> None:
+        self._random_seats[seat] = rng
+
+    def next_choice(self) -> i64:
+        """Plays on until a seat has to be asked, and gives that seat; NOBODY when the game is over."""
+        state = self.state
+        while state.to_move != NOBODY:
+            place: i64 = 0
+            if len(state.legal) > 1:
+                rng = self._random_seats[state.to_move]
+                if rng is None:
+                    break
+                place = rng.below(len(state.legal))
+                self._random_moves[state.to_move] += 1
+            move = state.legal[place]
+            self._moves = append(self._moves, move)
+            state.play(move)
+        return state.to_move
+
+    def apply(self, move: int) -> None:
+        """As `State.apply`."""
+        self.state.apply(move)
+        self._moves = append(self._moves, move)
+
+    def turn(self) -> int:
+        """How many moves have been made."""
+        return len(self._moves)
+
+    def moves(self) -> list[int]:
+        return as_list(self._moves)
+
+    def shuffles(self) -> list[bytes]:
+        """As `State.shuffles`, with a byte for each card."""
+        return [_as_bytes(cards) for cards in self.state.shuffled]
+
+    def random_moves(self, seat: i64) -> int:
+        """How many choices the seat has made at random."""
+        return self._random_moves[seat]

@@ -1,0 +1,3 @@
+from arena_engine.fast.playthrough import Playthrough
+
+__all__ = ["Playthrough"]

@@ -1,0 +1,76 @@
+"""What the search knows about a game: quick rules of thumb to simulate with, and what an outcome is worth.
+
+A game may bring a subclass. The weights in those were tuned by self-play at four seats.
+"""
+
+from math import sqrt
+from typing import Final
+
+from mypy_extensions import i64
+
+from arena_engine.rng import Rng
+from arena_engine.state import NOBODY, State
+
+NO_HORIZON: Final = 10_000
+# The `swing` of a finished game. It is above 0 so that a narrow loss still scores better than a heavy one.
+FINAL_BLUR: Final = 0.5
+
+
+class Tactics:
+    """This base class plays at random and judges by the score.
+
+    A game's rules of thumb get the true state, for speed, and must read only what the seat to move may know.
+    """
+
+    def look_at(self, state: State) -> None:
+        """Prepares `appeal` for the moves of this position."""
+
+    def appeal(self, move: i64) -> float:
+        """How good a move looks at a glance. Higher is better."""
+        return 0.0
+
+    def trust(self) -> float:
+        """The simulated reward that one point of appeal is worth."""
+        return 0.0
+
+    def horizon(self) -> i64:
+        """The most moves in one simulation."""
+        return NO_HORIZON
+
+    def swing(self, state: State) -> float:
+        """About how far the gap between two seats' merits may still move before the game ends."""
+        return 1.0
+
+    def choose(self, state: State, rng: Rng) -> i64:
+        """The move that appeals most, and among equals one at random."""
+        self.look_at(state)
+        best_move: i64 = 0
+        best = 0.0
+        equals: i64 = 0
+        for move in state.legal:
+            appeal = self.appeal(move)
+            if equals == 0 or appeal > best:
+                best_move, best, equals = move, appeal, 1
+            elif appeal == best:
+                equals += 1
+                if rng.below(equals) == 0:
+                    best_move = move
+        return best_move
+
+    def reward(self, state: State, seat: i64) -> float:
+        """The share of the others that `seat` can expect to beat, less the share that will beat it."""
+        swing = FINAL_BLUR if state.to_move == NOBODY else self.swing(state)
+        own = state.merit(seat)
+        total = 0.0
+        for other in range(state.players):
+            lead = float(own - state.merit(other))
+            total += lead / sqrt(lead * lead + swing * swing)
+        return total / float(state.players - 1)
+
+
+def power(base: float, exponent: i64) -> float:
+    """Unlike `**`, this gives the same bits with every C library."""
+    result = 1.0
+    for _ in range(exponent):
+        result *= base
+    return result
