@@ -1,4 +1,4 @@
-"""The error for a user's mistake, and the wording of "that is not one of the choices"."""
+"""The error for a user's mistake, and helpers that word its message."""
 
 import json
 from collections.abc import Iterable
@@ -35,4 +35,4 @@ def suggest(value: str, choices: Iterable[str]) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")
