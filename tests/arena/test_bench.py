@@ -1,14 +1,28 @@
 import json
+import math
 
+from arena_engine.games import GAMES
 from support import arena
 
 
 def test_every_benchmark_runs_at_a_small_size_and_loses_nothing(tmp_path):
     report = json.loads(arena("bench", "--scale", "--size", 0.005, "--json", cwd=tmp_path).stdout)
-    assert len(report["rows"]) == 9
-    assert all(
-        row["ours"] > 0 and row["theirs"] > 0 and row["ratio"] == row["ours"] / row["theirs"] for row in report["rows"]
-    )
-    measured = {bound["what"].rpartition(": ")[2]: bound["value"] for bound in report["scale"]}
-    assert measured.pop("lost or faulted") == 0
-    assert all(value > 0 for value in measured.values())
+    rows, bounds = report["rows"], report["scale"]
+    assert len({row["work"] for row in rows}) == len(rows) == 9
+    assert len({bound["what"] for bound in bounds}) == len(bounds) == 16
+    assert all(0 < row[side] < math.inf for row in rows for side in ("ours", "theirs"))
+
+    by_game = [row for row in rows if row["by_game"]]
+    assert len(by_game) == 5
+    for row in by_game:
+        rates = row["by_game"]
+        assert list(rates) == list(GAMES)
+        assert math.isclose(row["ours"] ** len(rates), math.prod(rates.values())), "the rate is their geometric mean"
+    assert not any(row["holds"] for row in rows if row["ours"] < row["must"] * row["theirs"])
+
+    measured = {bound["what"]: bound["value"] for bound in bounds}
+    (lost,) = (what for what in measured if what.endswith("lost or faulted"))
+    assert measured.pop(lost) == 0
+    assert all(0 < value < math.inf for value in measured.values())
+    # A size in bytes, unlike a speed, is the same on a busy machine. A stored match has at least its shuffles.
+    assert 50 < measured["A stored match, with its replay"] < 1000

@@ -1,9 +1,9 @@
 """A server that is killed, or whose disk fills."""
 
+import queue
 import random
 import subprocess
 import threading
-import time
 from contextlib import suppress
 
 import pytest
@@ -34,30 +34,38 @@ def finish_cup(server, deals):
     assert server.db.value("PRAGMA integrity_check") == "ok"
 
 
+def matches_played(server):
+    return sum(tournaments.find(server.db, name).matches_played for name in ("cup", "ladder"))
+
+
 def stored(server):
     names = tournaments.names(server.db)
     return {str(record) for name in names for record in matches.records(server.db, tournaments.find(server.db, name))}
 
 
-def test_kill_9_at_random_moments_loses_nothing_and_the_server_carries_on(tmp_path):
+def test_kill_9_amid_play_and_uploads_loses_nothing_and_the_server_carries_on(tmp_path):
     rng = random.Random(3)
     acknowledged = {}
 
-    def keep_submitting(round):
+    def keep_submitting(round, receipts):
         with suppress(ArenaError), server.client("ada") as client:
             for number in range(3):
                 version = client.submit("fox", zipped({"bot.py": f"{FIRST_MOVE}# {round} {number}"}))
                 acknowledged[f"ada/fox@{version.version}"] = version.digest
-                time.sleep(0.1)
+                receipts.put(version)
 
     with Server(tmp_path, *FLAGS, "--workers", 2 if FULL else 0) as server:
         start_cup(server, 1500)
         with server.dialled_in("bo", kit_bot(tmp_path, "owl")) as owl:
             for round in range(12 if FULL else 3):
-                submitter = threading.Thread(target=keep_submitting, args=(round,))
-                submitter.start()
-                time.sleep(rng.uniform(0.05, 2.5))
+                so_far = matches_played(server)
+                eventually(lambda so_far=so_far: matches_played(server) > so_far)
+                receipts = queue.SimpleQueue()
+                submitter = threading.Thread(target=keep_submitting, args=(round, receipts))
                 before = stored(server)
+                submitter.start()
+                for _ in range(rng.randint(1, 3)):
+                    receipts.get(timeout=60)
                 server.kill()
                 submitter.join()
                 server.start()

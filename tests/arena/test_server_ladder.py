@@ -4,7 +4,6 @@ import queue
 import signal
 import socket
 import threading
-import time
 from collections import Counter
 from contextlib import contextmanager, suppress
 
@@ -12,7 +11,7 @@ import pytest
 
 from arena.server import accounts
 from arena_protocol.channels import bearer, open_channel
-from arena_protocol.v1 import play_pb2, play_pb2_grpc
+from arena_protocol.v1 import arena_pb2, play_pb2, play_pb2_grpc
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.fitting import DIALLED_IN_DEALS
 from support import eventually, refusal
@@ -31,9 +30,19 @@ def played(server):
 
 
 def wait_until_idle(server):
+    """Until the worker has played two tournaments, and was free between them, with no ladder match meanwhile."""
+
+    def play_a_cup():
+        name = f"cup-{len(tournaments.names(server.db))}"
+        with server.client("root") as client:
+            request = arena_pb2.StartTournamentRequest(name=name, bots=["greedy", "random"], deals=1)
+            client.stub.StartTournament(request, metadata=client.metadata)
+        eventually(lambda: tournaments.find(server.db, name).matches_played == 3)
+
     def unchanged():
         before = played(server)
-        time.sleep(1.5)
+        play_a_cup()
+        play_a_cup()
         return played(server) == before
 
     eventually(unchanged)

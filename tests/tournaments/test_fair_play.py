@@ -1,11 +1,13 @@
 import os
 import subprocess
 import sys
+import time
 from collections import Counter
 
 import pytest
 
 from arena_engine import COMPILED
+from arena_tournaments.referee.clock import Clock
 from support.referee import is_alive, kit_bot, pids_in, play, script, spawner
 
 HOUSE = ("greedy", "random", "random")
@@ -84,10 +86,12 @@ def burner(folder, seconds, threads):
                 hashlib.sha256(bytes(20_000))
     """
     body = f"""
+        began = time.monotonic()
         threads = [threading.Thread(target=burn) for _ in range({threads - 1})]
         for thread in threads: thread.start()
         burn()
         for thread in threads: thread.join()
+        print("took", time.monotonic() - began)
     """
     return kit_bot(folder, "burner", body, setup)
 
@@ -100,7 +104,9 @@ def test_on_crowded_cores_half_the_time_is_in_time(tmp_path, crowded_cores):
     assert not played.faults
     effort = played.blocks[0][1].effort[1]
     assert effort.moves == 3 * 3 * 8
-    assert 0.04 < effort.seconds / effort.moves < 0.1
+    took = sum(float(line.split()[1]) for line in played.output.splitlines() if line.startswith("took "))
+    # It pays for its CPU time, and not for its wait for a core. A busier machine only widens that gap.
+    assert 0.04 * effort.moves < effort.seconds < 0.75 * took
 
 
 @pytest.mark.parametrize("threads", [1, 16])
@@ -109,18 +115,51 @@ def test_on_crowded_cores_twice_the_time_is_a_timeout(tmp_path, crowded_cores, t
     assert [fault.kind for fault in played.faults] == ["timeout"] * 3
 
 
+PONDER = """
+    import os, sys, time
+    sys.stdin.read(1)
+    end = time.process_time() + 0.5
+    while time.process_time() < end:
+        pass
+    os.remove(sys.argv[1])
+    sys.stdin.read()
+"""
+
+
 def test_a_child_that_thinks_out_of_turn_is_charged_to_its_bot(tmp_path):
-    setup = "import subprocess; subprocess.Popen([sys.executable, '-c', 'while True: pass'], start_new_session=True)"
-    ponderer, slow = kit_bot(tmp_path, "ponderer", setup=setup), kit_bot(tmp_path, "slow", "time.sleep(0.04)")
-    played = play(ponderer, slow, "random", move_time=0.1, bank=0.2, deals=1, players=3)
-    effort = played.blocks[0][1].effort[1]
-    assert effort.seconds / effort.moves > 0.002
-    assert all(match.seats[fault.seat] == 1 for match in played.matches for fault in match.faults)
+    """With its first answer, each process sets its child thinking. The opponent does not move until all have done."""
+    thinking = tmp_path / "thinking"
+    thinking.mkdir()
+    setup = f"""
+        import subprocess
+        flag, moves = os.path.join({str(thinking)!r}, str(os.getpid())), []
+        command = [sys.executable, {script(tmp_path, "ponder", PONDER)!r}, flag]
+        child = subprocess.Popen(command, stdin=subprocess.PIPE, bufsize=0, start_new_session=True)
+    """
+    body = "if not moves: open(flag, 'w').close(); child.stdin.write(b'!'); moves.append(turn)"
+    patient = kit_bot(tmp_path, "patient", f"while os.listdir({str(thinking)!r}): time.sleep(0.01)")
+    played = play(kit_bot(tmp_path, "ponderer", body, setup), patient, "random", bank=120, deals=1, players=3)
+    assert not played.faults
+    assert played.blocks[0][1].effort[1].seconds > 3 * 0.45
 
 
 def test_a_bot_is_not_charged_for_the_time_that_house_bots_think(tmp_path):
-    played = play(
-        kit_bot(tmp_path, "prompt"), "search:sims=3000" if COMPILED else "search:sims=60", "random", deals=1, players=3
-    )
-    prompt, search = (played.blocks[0][1].effort[id] for id in (1, 2))
-    assert prompt.seconds < search.seconds / 4
+    """The bot's processes run one after another, so together they can owe no more than the time that was left over."""
+    search = "search:sims=1500" if COMPILED else "search:sims=30"
+    began, cpu_before = time.monotonic(), time.process_time()
+    played = play(kit_bot(tmp_path, "prompt"), search, "random", deals=2, players=3, memory=1 * MIB)
+    left_over = time.monotonic() - began - (time.process_time() - cpu_before)
+    charged, thought = (sum(result.effort[id].seconds for _, result in played.blocks) for id in (1, 2))
+    assert not played.faults
+    assert 0 < charged < left_over + thought / 10
+
+
+def test_a_running_clock_stands_still_while_the_referee_computes():
+    began = time.monotonic()
+    clock = Clock(move_time=60, bank=0)
+    clock.start()
+    end = time.thread_time() + 0.2
+    while time.thread_time() < end:
+        pass
+    clock.settle()
+    assert clock.take_spent() < time.monotonic() - began - 0.19

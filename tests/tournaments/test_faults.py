@@ -6,7 +6,7 @@ from arena_engine.records import replay, to_record
 from arena_tournaments.model.matches import unpack_replay
 from arena_tournaments.referee.output import KEPT_BYTES
 from support import FULL
-from support.referee import kit_bot, play, raw_bot, script
+from support.referee import RAW, kit_bot, play, raw_bot, script
 from support.shipping import write_files
 
 HOUSE = ("greedy", "random", "random")
@@ -169,8 +169,16 @@ def test_repeated_and_unknown_answers_are_dropped(tmp_path):
 
 def test_a_bot_gets_no_more_turns_at_once_than_it_asked_for_and_every_result(tmp_path):
     hello = "message(hello=Hello(protocol_version=1, batch_size=3))"
-    played = against_house(raw_bot(tmp_path, "threes", "print('batch', len(response.turns))", hello), deals=12)
-    assert max(line for line in played.output.splitlines() if line.startswith("batch ")) == "batch 3"
+    loop = "    for turn in response.turns:\n"
+    file = f"open({str(tmp_path / 'log')!r}, 'a')"
+    log = f"    print(len(response.turns), *(result.match_id for result in response.results), file={file})\n"
+    code = RAW.format(hello=hello, body="").replace(loop, log + loop)
+    played = against_house(script(tmp_path, "threes", code), deals=12)
+    messages = [line.split() for line in (tmp_path / "log").read_text().splitlines()]
+    assert max(int(turns) for turns, *_ in messages) == 3
+    key = played.plan.events[0].key
+    told = sorted(match_id for _, *results in messages for match_id in results)
+    assert told == sorted(key.match_id(match.deal, match.rotation) for match in played.matches)
 
 
 def test_a_bot_that_always_hangs_holds_up_ten_thousand_matches_for_under_a_minute(tmp_path):
