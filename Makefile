@@ -2,10 +2,11 @@
 PYTHON ?= python3
 BIN := .venv/bin
 # A file's tests stay on one core, because they share servers and browsers. ARGS="-n 0" runs all in one process.
-PYTEST := $(BIN)/pytest -n auto --dist loadfile
+# Left to reorder, xdist would start the few long tests last, and leave the other cores idle at the end.
+PYTEST := $(BIN)/pytest -n auto --dist loadfile --no-loadscope-reorder
 export PATH := $(CURDIR)/$(BIN):$(CURDIR)/.tools/bin:$(PATH)
 
-.PHONY: install demo test lint generate release-check engine
+.PHONY: install demo test quick lint generate release-check engine
 
 install: .venv/installed-base engine
 
@@ -15,6 +16,13 @@ demo: install
 
 test: .venv/installed-test engine
 	$(PYTEST) $(ARGS)
+
+QUICK := tests/engine tests/proto $(patsubst %,tests/bots/test_%.py,house_bots kit stdio) \
+	$(patsubst %,tests/tournaments/test_%.py,clock comparison input_files packages ratings results_csv schedule \
+	sequential store tournament_files)
+
+quick: .venv/installed-test engine
+	$(PYTEST) $(QUICK) $(ARGS)
 
 lint: .venv/installed-dev engine
 	$(BIN)/ruff check

@@ -9,7 +9,7 @@ from contextlib import contextmanager, suppress
 
 import pytest
 
-from arena.server import accounts
+from arena.contest import accounts
 from arena_protocol.channels import bearer, open_channel
 from arena_protocol.v1 import arena_pb2, play_pb2, play_pb2_grpc
 from arena_tournaments.store import tournaments
