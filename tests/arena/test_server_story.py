@@ -180,3 +180,12 @@ def test_with_no_working_sandbox_uploads_are_refused_with_the_remedy(tmp_path):
     with Server(tmp_path, *SMALL, "--workers", 0, launcher=("env", f"PATH={tmp_path}")) as server:
         line = refusal("submit", kit_bot(tmp_path, "fox"), *server.flags_for("ada"))
     assert "bubblewrap" in line and "--no-sandbox" in line
+
+
+def test_a_version_is_named_as_it_is_shown_on_the_server_and_in_its_folder(server):
+    for edition in ("first", "second"):
+        server.submit("fi", "yak", f"print('{edition} yak')\n{FIRST_MOVE}")
+    server.arena("root", "run", "--name", "yaks", "--bot", "fi/yak v1", "--bot", "fi/yak@v2", "--deals", 1)
+    assert "first yak" in server.arena("fi", "logs", "yak v1", "--tournament", "yaks").stdout
+    for name in ("fi/yak v1", "fi/yak@v1", "fi/yak@1"):
+        assert "first yak" in arena("logs", name, "--tournament", "yaks", "--data", server.data).stdout
