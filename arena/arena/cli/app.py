@@ -4,7 +4,7 @@ import io
 import os
 import sys
 from importlib.metadata import version
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
 
@@ -46,7 +46,9 @@ def main() -> NoReturn:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")
     try:
-        status = build_app()(sys.argv[1:] or ["--help"], prog_name="arena", standalone_mode=False)
+        command = typer.main.get_command(build_app())
+        _hide_flag_types(command)
+        status = command(sys.argv[1:] or ["--help"], prog_name="arena", standalone_mode=False)
         sys.stdout.flush()
     except ArenaError as error:
         # A failed build brings what it printed.
@@ -61,6 +63,15 @@ def main() -> NoReturn:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)
     sys.exit(status if isinstance(status, int) else 0)
+
+
+def _hide_flag_types(command: Any) -> None:
+    """Typer shows a flag that takes no value as `--json <bool>`, even its own `--help`, unless it has a metavar."""
+    for parameter in command.get_params(typer.Context(command)):
+        if getattr(parameter, "is_flag", False):
+            parameter.metavar = ""
+    for each in getattr(command, "commands", {}).values():
+        _hide_flag_types(each)
 
 
 def _refuse(message: str) -> NoReturn:
