@@ -13,6 +13,7 @@ from arena.contest.refusals import Forbidden, NotFound, NotNow, NotSignedIn, Ove
 from arena.contest.rights import LOCAL_USER, Caller
 from arena.contest.uploads import Uploads
 from arena.server.dialled_in import DialledInBots
+from arena_engine.errors import ArenaError
 from arena_engine.games import find_game
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.store import ladder
@@ -99,3 +100,13 @@ def test_a_bot_whose_name_ends_like_a_version_keeps_that_name(db, uploads, ada):
     for name in ("fox v1", "ada/fox v1@1", "fox v1 v1"):
         assert bots.log(db, ada, name, None) == "fox v1, edition 1"
     assert bots.log(db, ada, "fox@1", None) == "fox, edition 1"
+
+
+def test_a_revoked_account_in_another_case_is_pointed_to_its_spelling(db):
+    accounts.add(db, "green")
+    with pytest.raises(ArenaError, match="`arena token revoke` it"):
+        accounts.add(db, "Green")
+    accounts.revoke(db, "green")
+    with pytest.raises(ArenaError, match=r'"green" already\. Its token is revoked\. .* that very spelling'):
+        accounts.add(db, "Green")
+    assert accounts.holder_of(db, accounts.add(db, "green")).name == "green"

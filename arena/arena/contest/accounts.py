@@ -18,10 +18,12 @@ def add(db: Database, name: str, organiser: bool = False) -> str:
     with db.transaction():
         for account in listed(db):
             if account.name.casefold() == name.casefold() and (account.name != name or not account.revoked):
-                raise ArenaError(
-                    f"There is an account named {quoted(account.name)} already. "
-                    "To replace its token, `arena token revoke` it and add it again."
+                remedy = (
+                    "Its token is revoked. To give it a new one, add it with that very spelling."
+                    if account.revoked
+                    else "To replace its token, `arena token revoke` it and add it again."
                 )
+                raise ArenaError(f"There is an account named {quoted(account.name)} already. {remedy}")
         stored.save(db, name, organiser, _hash(token))
     return token
 
