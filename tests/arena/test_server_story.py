@@ -81,6 +81,7 @@ def test_a_rejection_says_why_and_the_old_version_plays_on(server, tmp_path):
     assert "cy/cat v2 is rejected" in rejected.stdout
     assert "ZeroDivisionError" in rejected.stdout
     assert "thinking hard" in rejected.stderr
+    assert rejected.stderr.count("Traceback") == 1
     assert server.versions()["cy/cat@1"].state == pb.BOT_STATE_ACTIVE
     server.wait_for_deals("cy/cat v1", 1)
 

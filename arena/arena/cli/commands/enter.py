@@ -48,8 +48,10 @@ def submit(
     if trial.version.state == pb.BOT_STATE_ACTIVE:
         print(f"{label} passed its trial, and is on the ladder.")
     elif trial.version.state == pb.BOT_STATE_REJECTED:
-        if trial.output:
-            note(f"Its output:\n{_lines(trial.output).rstrip()}")
+        from arena.workbench.fault_report import describe_output
+
+        if output := describe_output(trial.output):
+            note(f"Its output:\n{output}")
         print(f"{label} is rejected, and any earlier version plays on. The cause: {_lines(trial.reason)}")
         raise typer.Exit(1)
     else:
