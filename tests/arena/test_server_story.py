@@ -190,3 +190,13 @@ def test_a_version_is_named_as_it_is_shown_on_the_server_and_in_its_folder(serve
     assert "first yak" in server.arena("fi", "logs", "yak v1", "--tournament", "yaks").stdout
     for name in ("fi/yak v1", "fi/yak@v1", "fi/yak@1"):
         assert "first yak" in arena("logs", name, "--tournament", "yaks", "--data", server.data).stdout
+
+
+def test_submit_says_which_version_a_final_would_enter(server, tmp_path):
+    server.submit("gus", "gnu")
+    throwaway = server.arena("gus", "submit", kit_bot(tmp_path, "scrap"))
+    assert throwaway.stderr.endswith("a final would enter gus/scrap v1.\n")
+    server.arena("gus", "bots", "choose", "gnu v1")
+    later = server.arena("gus", "submit", kit_bot(tmp_path, "gnu"))
+    assert "gus/gnu v2 passed" in later.stdout
+    assert later.stderr.endswith("a final would enter gus/gnu v1. `arena bots choose` picks another.\n")

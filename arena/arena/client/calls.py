@@ -101,6 +101,11 @@ class Client:
             pb.AwaitTrialRequest(bot=f"{version.bot}@{version.version}"), metadata=self.metadata
         )
 
+    def entry_of(self, owner: str) -> pb.BotVersion | None:
+        """The version that a final would enter for this owner."""
+        listed = self.stub.ListBots(pb.ListBotsRequest(), metadata=self.metadata).versions
+        return next((each for each in listed if each.entry and each.bot.startswith(f"{owner}/")), None)
+
     def watch(self, name: str) -> Iterator[pb.Tournament]:
         reports = self.stub.WatchTournament(pb.WatchTournamentRequest(name=name), metadata=self.metadata)
         return (report.tournament for report in reports)

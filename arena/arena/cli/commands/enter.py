@@ -1,12 +1,15 @@
 """An entrant's commands on a server: `submit`, `connect`, `logs` and `info`."""
 
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from arena.cli.options import DEFAULT_DATA, SERVER, Data, Json, Server, Token
 from arena.terminal import note
 from arena_tournaments.model.text import printable
+
+if TYPE_CHECKING:
+    from arena_protocol.v1.arena_pb2 import AwaitTrialResponse
 
 Bot = Annotated[str, typer.Argument(metavar="BOT", help="A Python file, a folder with a bot.toml, a zip or a tar.gz.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Its name there.", show_default="its own")]
@@ -37,25 +40,40 @@ def submit(
             build_bot(package, platform)
         version = client.submit(name or package.name, pack(package))
         label = f"{version.bot} v{version.version}"
+        rejected = False
         if version.state == pb.BOT_STATE_ACTIVE:
             print(f"{label} is these very files, and is playing.")
-            return
-        if not wait:
+        elif wait:
+            note(f"{label} is uploaded. Waiting for its trial.")
+            rejected = _report_trial(label, client.await_trial(version))
+        else:
             print(f"{label} is uploaded, and on trial.")
-            return
-        note(f"{label} is uploaded. Waiting for its trial.")
-        trial = client.await_trial(version)
-    if trial.version.state == pb.BOT_STATE_ACTIVE:
-        print(f"{label} passed its trial, and is on the ladder.")
-    elif trial.version.state == pb.BOT_STATE_REJECTED:
-        from arena.workbench.fault_report import describe_output
+        entry = client.entry_of(version.bot.partition("/")[0])
+    if entry is None:
+        note("As things stand, a final would enter none of your bots.")
+    else:
+        is_this = (entry.bot, entry.version) == (version.bot, version.version)
+        remedy = "" if is_this or rejected or not wait else " `arena bots choose` picks another."
+        note(f"As things stand, a final would enter {entry.bot} v{entry.version}.{remedy}")
+    if rejected:
+        raise typer.Exit(1)
 
+
+def _report_trial(label: str, trial: "AwaitTrialResponse") -> bool:
+    """True if the version is rejected."""
+    from arena.workbench.fault_report import describe_output
+    from arena_protocol.v1 import arena_pb2 as pb
+
+    if trial.version.state == pb.BOT_STATE_REJECTED:
         if output := describe_output(trial.output):
             note(f"Its output:\n{output}")
         print(f"{label} is rejected, and any earlier version plays on. The cause: {_lines(trial.reason)}")
-        raise typer.Exit(1)
+        return True
+    if trial.version.state == pb.BOT_STATE_ACTIVE:
+        print(f"{label} passed its trial, and is on the ladder.")
     else:
         print(f"{label} was replaced or retired during its trial.")
+    return False
 
 
 def connect(bot: Bot, name: Name = None, server: Server = None, token: Token = None) -> None:
