@@ -19,10 +19,14 @@ from arena_tournaments.store.database import Database
 def listen(address: Address, flag: str) -> socket.socket:
     try:
         family = socket.AF_INET6 if ":" in address.host else socket.AF_INET
-        return socket.create_server((address.host, address.port), family=family)
+        listener = socket.create_server((address.host, address.port), family=family)
     except OSError as error:
         cause = (error.strerror or str(error)).partition(" (while")[0]
         raise ArenaError(f"Cannot listen on {address}: {cause}. Give another {flag} HOST:PORT.") from None
+    # Without this, a reply's body waits 40 ms for its headers to be acknowledged. Connections inherit the option;
+    # asyncio would set it only if the socket had been made with IPPROTO_TCP.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
 
 
 def bind_grpc(server: grpc.aio.Server, address: Address, tls: Tls | None) -> Address:
