@@ -12,7 +12,7 @@ from rich.text import Text
 
 from arena.terminal import out
 from arena.wording import describe_time
-from arena_engine.errors import ArenaError
+from arena_engine.errors import ArenaError, counted
 from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.report import tables_csv, tables_json
 from arena_tournaments.ratings.standing import overall_standing
@@ -61,7 +61,7 @@ def _encodable(text: str) -> str:
 
 
 def _ratings(table: Table) -> Iterator[Text]:
-    size = f"  {_count(table.matches, 'match', 'matches')} on {_count(table.deals, 'deal', 'deals')}"
+    size = f"  {counted(table.matches, 'match')} on {counted(table.deals, 'deal')}"
     yield Text.assemble((printable(table.title), "bold"), (size, "dim"))
     if table.rows:
         heading, rule, *lines = _grid(_rating_columns(table))
@@ -209,7 +209,3 @@ def _wrapped(text: str, style: str = "", indent: str = "") -> Iterator[Text]:
     for line in Text(text, style).wrap(out, max(out.width - len(indent), 20), overflow="fold"):
         line.rstrip()
         yield Text.assemble(indent, line)
-
-
-def _count(number: int, one: str, many: str) -> str:
-    return f"{number:,} {one if number == 1 else many}"

@@ -12,6 +12,7 @@ from markupsafe import Markup
 from arena.web.links import ServerLinks
 from arena.wording import describe_time
 from arena_engine import Setup
+from arena_engine.errors import counted
 from arena_engine.game import Game
 
 STATIC: Final = Path(__file__).parent / "static"
@@ -46,10 +47,6 @@ def _variant(setup: Setup) -> str:
     return ", ".join([f"{setup.players} players", *options])
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("ch") else "s")
-
-
 def _ordinal(place: int) -> str:
     return f"{place}" + ("th" if 10 < place % 100 < 14 else {1: "st", 2: "nd", 3: "rd"}.get(place % 10, "th"))
 
@@ -73,7 +70,7 @@ _TEMPLATES.filters.update(
     game_name=_game_name,
     drawing=_drawing,
     variant=_variant,
-    counted=_counted,
+    counted=counted,
     ordinal=_ordinal,
     duration=describe_time,
     date=_date,
