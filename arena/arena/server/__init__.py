@@ -1,5 +1,1 @@
 """Puts a server together: the contest, its two fronts, and the thread that plays."""
-
-from arena.contest import accounts
-
-__all__ = ["accounts"]
