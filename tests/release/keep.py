@@ -21,7 +21,7 @@ from arena_tournaments.dispatch import running
 from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import FILE_NAME, Database
-from arena_tournaments.workers.workers import open_workers
+from arena_tournaments.workers.opening import open_workers
 from support import ROOT, arena, surface
 from support.kept import KEPT, LADDER_FLAGS, RELEASES, TOURNAMENTS, Release, answer_facts, json_lines
 from support.server import Server

@@ -8,9 +8,10 @@ import psutil
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.planned import PlannedJob
+from arena_tournaments.dispatch.job import Job
 from arena_tournaments.readers.tournament_file import gather_settings
-from arena_tournaments.workers.workers import InProcess
+from arena_tournaments.schedules.round_robin import RoundRobin
+from arena_tournaments.workers.opening import InProcess
 
 KIT = """\
 import os, sys, time
@@ -67,19 +68,16 @@ def raw_bot(folder, name, body="", hello=HELLO):
     return script(folder, name, RAW.format(hello=hello, body=_indented(body, 8)))
 
 
-class Collected:
-    """A sink that keeps everything."""
+class Collected(RoundRobin):
+    """A round robin that keeps all that it hears."""
 
     def __init__(self, plan):
-        self.plan = plan
+        super().__init__(plan)
         self.blocks = []
-        self.voids = []
 
-    def keep(self, block, result):
+    def observe(self, block, result):
         self.blocks.append((block, result))
-
-    def void(self, event, deal, reason):
-        self.voids.append((deal, reason))
+        return True
 
     @property
     def matches(self):
@@ -106,8 +104,7 @@ def plan_of(*bots, **flags):
 def play(*bots, memory=None, **flags):
     collected = Collected(plan_of(*bots, **flags))
     with closing(InProcess(memory=memory)) as workers:
-        drive(PlannedJob(collected.plan, collected), workers)
-    assert not collected.voids, collected.voids[0][1]
+        drive(Job(collected), workers)
     return collected
 
 

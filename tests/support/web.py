@@ -13,7 +13,6 @@ from arena_tournaments.model.keys import Key
 from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch, pack_replay
 from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import TimeLimits
-from arena_tournaments.referee.block import Block
 from arena_tournaments.store import ladder, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import Recorder
@@ -45,7 +44,7 @@ def play_deals(db, tournament, event, line_ups, faults=None):
             result.matches.append(PlayedMatch(deal.number, rotation, seats, state.scores(), ranks, charged, packed))
         result.effort.update({id: Effort(0.5, 100) for id in deal.seats})
         result.output.update(dict.fromkeys(deal.seats, LOG))
-    Recorder(db, tournament.id).keep(Block("run", event.id, KEY, setup, {}, deals, TimeLimits()), result)
+    Recorder(db, tournament).keep(event.id, result)
 
 
 def new_tournament(db, name, setups, names, deals):

@@ -1,14 +1,15 @@
 import pytest
 
 from arena_engine.games import GAMES
-from arena_tournaments.dispatch.comparison import Comparison
 from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.dispatch.job import Job
 from arena_tournaments.model.entrants import house_entrant
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.matches import BlockResult, PlayedMatch
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.ratings.sequential import SequentialTest
-from arena_tournaments.workers.workers import open_workers
+from arena_tournaments.schedules.comparison import Comparison
+from arena_tournaments.workers.opening import open_workers
 from support import FULL
 
 
@@ -43,28 +44,19 @@ def test_equal_bots_average_the_even_score(game, players, options, even):
     # Hypotheses this close are never told apart, so every deal is played.
     comparison = random_against_itself(GAMES[game].setup(players, options), deals, elo0=0, elo1=0.001)
     with open_workers(0) as workers:
-        drive(comparison.job, workers)
+        drive(Job(comparison), workers)
     test = comparison.test
     assert test.deals == deals and test.expected_score(0) == pytest.approx(even)
     assert abs(test.elo) < 1.5 * test.error < 60
     assert test.score == pytest.approx(even, abs=0.05)
 
 
-def test_deals_count_in_scheduled_order_and_void_ones_are_skipped():
+def test_deals_count_in_scheduled_order():
     comparison = random_against_itself(GAMES["thirteen"].setup(2), 1000)
     for number in range(200, 400):
-        comparison.keep(None, deal(number, won=False))
+        assert comparison.observe(None, deal(number, won=False))
     for number in range(199, 0, -1):
-        comparison.keep(None, deal(number, won=True))
+        assert comparison.observe(None, deal(number, won=True))
     assert comparison.test.deals == 0
-    comparison.void(1, 0, "a worker was lost")
+    assert not comparison.observe(None, deal(0, won=True))
     assert (comparison.test.verdict, comparison.test.score) == ("better", 1)
-    assert comparison.voids == ["a worker was lost"] and comparison.job.is_finished()
-
-
-def test_it_gives_up_when_deal_after_deal_is_void():
-    comparison = random_against_itself(GAMES["thirteen"].setup(2), 1000)
-    for number in range(10):
-        assert not comparison.job.is_finished()
-        comparison.void(1, number, "a bug")
-    assert comparison.job.is_finished() and comparison.test.verdict == "undecided"

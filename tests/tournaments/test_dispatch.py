@@ -7,10 +7,10 @@ import pytest
 
 from arena_bots.house import house_bot
 from arena_engine.rng import Rng
-from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.dispatch import setbacks
+from arena_tournaments.dispatch.dispatcher import CannotGoOn, Dispatcher, drive
+from arena_tournaments.dispatch.job import Job
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS, Pace
-from arena_tournaments.dispatch.planned import PlannedJob
-from arena_tournaments.dispatch.suspensions import Suspensions
 from arena_tournaments.model.deals import Deal
 from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.keys import Key
@@ -18,20 +18,23 @@ from arena_tournaments.model.matches import BlockResult, Effort, unpack_replay
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match import Match
-from arena_tournaments.workers.workers import InProcess
+from arena_tournaments.workers.opening import InProcess
 from support.referee import Collected, kit_bot, plan_of, play
 
 
 class Unreliable(InProcess):
     """Plays every block, and then loses those that `loses` picks."""
 
-    def __init__(self, loses):
+    def __init__(self, loses, nodes=("local",)):
         super().__init__()
-        self.loses = loses
+        self.loses, self.limit, self.names = loses, len(nodes), nodes
 
-    def submit(self, block):
-        played = super().submit(block)
-        if not self.loses(block):
+    def nodes(self):
+        return dict.fromkeys(self.names, 1)
+
+    def submit(self, block, node, lane):
+        played = super().submit(block, node, lane)
+        if not self.loses(block, node):
             return played
         played.result()
         lost = Future()
@@ -39,31 +42,33 @@ class Unreliable(InProcess):
         return lost
 
 
-def run(plan, workers, job=None):
-    collected = Collected(plan)
+@pytest.fixture
+def short_rests(monkeypatch):
+    monkeypatch.setattr(setbacks, "LONGEST_REST", 0.01)
+
+
+def run(collected, workers):
     with closing(workers):
-        drive(job(collected) if job else PlannedJob(plan, collected), workers)
+        drive(Job(collected), workers)
     return collected
 
 
-def test_a_lost_block_is_played_again_by_processes_that_have_not_seen_it(tmp_path):
+def test_a_lost_block_is_played_again_by_processes_that_have_not_seen_it(tmp_path, short_rests):
     body = "assert (key := (turn.match_id, str(turn.view))) not in seen\nseen.add(key)"
     bots = (kit_bot(tmp_path, "elephant", body, "seen = set()"), "greedy", "random", "random")
-    retried = run(plan_of(*bots, deals=4), Unreliable(lambda block: block.attempt < 2))
+    retried = run(Collected(plan_of(*bots, deals=2)), Unreliable(lambda block, _: block.attempt < 3))
     assert not retried.faults
-    assert retried.matches == play(*bots, deals=4).matches
+    assert retried.matches == play(*bots, deals=2).matches
 
 
-def test_after_three_failures_just_the_bad_deal_is_void():
-    played = run(
-        plan_of("random", "greedy", deals=9), Unreliable(lambda block: any(d.number == 5 for d in block.deals))
-    )
-    assert [deal for deal, _ in played.voids] == [5]
-    assert "the worker is gone" in played.voids[0][1]
+def test_a_deal_that_always_fails_holds_up_no_other_and_the_run_says_why_it_stops(short_rests):
+    played = Collected(plan_of("random", "greedy", deals=9))
+    with pytest.raises(CannotGoOn, match="through no bot's fault: ConnectionError: the worker is gone"):
+        run(played, Unreliable(lambda block, _: any(deal.number == 5 for deal in block.deals)))
     assert {match.deal for match in played.matches} == set(range(9)) - {5}
 
 
-def test_a_bug_in_one_match_voids_its_deal_and_is_charged_to_nobody(monkeypatch):
+def test_a_bug_in_one_match_leaves_its_deal_unplayed_and_is_charged_to_nobody(monkeypatch, short_rests):
     played_out = Match.played
 
     def buggy(match):
@@ -71,10 +76,38 @@ def test_a_bug_in_one_match_voids_its_deal_and_is_charged_to_nobody(monkeypatch)
         return played_out(match)
 
     monkeypatch.setattr(Match, "played", buggy)
-    played = run(plan_of("random", "greedy", deals=5), InProcess())
-    assert [(deal, "our bug" in reason) for deal, reason in played.voids] == [(2, True)]
+    played = Collected(plan_of("random", "greedy", deals=5))
+    with pytest.raises(CannotGoOn) as stopped:
+        run(played, InProcess())
+    assert "Traceback" in stopped.value.output and "our bug" in stopped.value.output
     assert len(played.matches) == 16
     assert not played.faults
+
+
+def test_a_node_that_fails_everything_is_set_aside_and_costs_no_deal():
+    plan = plan_of("random", "greedy", deals=12)
+    played = run(Collected(plan), Unreliable(lambda _, node: node == "bad", nodes=("bad", "good")))
+    assert played.matches == play("random", "greedy", deals=12).matches
+
+
+def test_a_node_that_was_set_aside_is_reported_and_used_again(caplog):
+    nodes = []
+    flaky = Unreliable(lambda _, node: nodes.append(node) or len(nodes) <= 3)
+    assert len(run(Collected(plan_of("random", "greedy", deals=3)), flaky).matches) == 12
+    assert caplog.text.count("Node local is set aside") == 1
+    assert caplog.text.count("Node local works again") == 1
+
+
+def test_an_exception_in_one_job_stops_no_other():
+    broken, sound = (Job(Collected(plan_of("random", "greedy", deals=3))) for _ in range(2))
+    broken.schedule.observe = lambda block, result: 1 / 0
+    with closing(InProcess()) as workers:
+        dispatcher = Dispatcher(workers)
+        dispatcher.jobs += [broken, sound]
+        while dispatcher.jobs:
+            dispatcher.step()
+    assert isinstance(broken.error, ZeroDivisionError)
+    assert (sound.error, len(sound.schedule.matches)) == (None, 12)
 
 
 def test_a_bot_suspended_in_one_game_is_tried_again_in_the_next(tmp_path):
@@ -86,26 +119,38 @@ def test_a_bot_suspended_in_one_game_is_tried_again_in_the_next(tmp_path):
     assert kinds == {1: {"crash", "forfeit"}, 2: set()}
 
 
-@pytest.mark.parametrize("failed_starts", [4, 8])
-def test_a_suspended_bot_is_retried_and_plays_on_once_it_works(tmp_path, failed_starts):
-    (tmp_path / "starts").mkdir()
+def test_a_few_seconds_of_a_bots_own_trouble_cost_it_a_few_deals_of_a_quick_tournament(tmp_path):
     setup = f"""
-        if len(os.listdir({str(tmp_path / "starts")!r})) < {failed_starts}:
-            time.sleep(0.5)
-            os.mkdir(os.path.join({str(tmp_path / "starts")!r}, str(os.getpid())))
+        first = {str(tmp_path / "first")!r}
+        os.close(os.open(first, os.O_CREAT))
+        if time.time() < os.path.getmtime(first) + 4:
             sys.exit(1)
     """
-    plan = plan_of(kit_bot(tmp_path, "recovering", setup=setup), "greedy", "random", "random", deals=5)
+    played = play(kit_bot(tmp_path, "recovering", setup=setup), "greedy", "random", "random", deals=200)
+    assert len(played.matches) == 800
+    assert len({match.deal for match in played.matches if match.faults}) <= 6
+    assert not any(match.faults for match in played.matches[-400:])
 
-    def impatient(sink):
-        job = PlannedJob(plan, sink)
-        job.suspensions = Suspensions(first_wait=0)
-        return job
 
-    played = run(plan, InProcess(), impatient)
-    assert any(block.on_probation for block, _ in played.blocks)
-    assert played.kinds == {"no_start"}
-    assert not any(match.faults for match in played.matches[-8:])
+def test_a_bot_suspended_amid_a_large_block_does_not_forfeit_the_rest_of_it(tmp_path):
+    body = f"""
+        turns.append(turn)
+        trouble = {str(tmp_path / "trouble")!r}
+        if len(turns) == 500:
+            os.close(os.open(trouble, os.O_CREAT))
+        if os.path.exists(trouble) and not os.path.exists(trouble + " is over"):
+            os._exit(1)
+    """
+    played = Collected(
+        plan_of(kit_bot(tmp_path, "stumbling", body, "turns = []"), "greedy", "random", "random", deals=300)
+    )
+    with closing(InProcess()) as workers:
+        job = Job(played)
+        drive(job, workers, lambda: job.is_suspended(1) and (tmp_path / "trouble is over").touch())
+    assert any(result.put_off for _, result in played.blocks)
+    assert len(played.matches) == 1200
+    assert "crash" in played.kinds
+    assert len({match.deal for match in played.matches if match.faults}) <= 20
 
 
 def deals_after(seconds, batches, moves, deals=1):
@@ -115,7 +160,7 @@ def deals_after(seconds, batches, moves, deals=1):
     block = Block("run", 1, Key.new(), None, entrants, [deal] * deals, TimeLimits())
     pace = Pace()
     pace.learn(block, BlockResult("here", effort={1: Effort(seconds, moves)}, batches=batches, play_seconds=seconds))
-    return round(BLOCK_SECONDS / pace.seconds(1, deal))
+    return round(BLOCK_SECONDS / pace.seconds(1, deal.seats))
 
 
 def test_blocks_grow_for_quick_bots_even_on_an_overloaded_machine_and_not_for_slow_ones():
@@ -129,18 +174,12 @@ def test_blocks_with_full_batches_are_longer_for_quick_bots_only():
     assert deals_after(501, batches=1000, moves=50_000, deals=100) == 1
 
 
-@pytest.mark.parametrize("runs_ahead", [False, True])
-def test_a_job_that_runs_ahead_has_its_next_block_in_play_while_one_is_kept(runs_ahead):
+def test_the_next_block_is_in_play_while_one_is_kept():
     submitted, when_kept = [], []
-
-    def job(sink):
-        planned = PlannedJob(sink.plan, sink)
-        planned.runs_ahead = runs_ahead
-        sink.keep = lambda block, result: when_kept.append(len(submitted))
-        return planned
-
-    run(plan_of("random", "greedy", deals=4), Unreliable(submitted.append), job)
-    assert when_kept[0] == 1 + runs_ahead
+    collected = Collected(plan_of("random", "greedy", deals=4))
+    collected.observe = lambda block, result: when_kept.append(len(submitted)) or True
+    run(collected, Unreliable(lambda block, _: submitted.append(block)))
+    assert when_kept[0] == 2
     assert len(when_kept) == len(submitted)
 
 

@@ -5,15 +5,17 @@ from collections import Counter
 import pytest
 
 from arena_engine.games import GAMES
-from arena_tournaments.dispatch.job import Offer
-from arena_tournaments.dispatch.ladder import LadderJob
+from arena_tournaments.dispatch.job import Job
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
 from arena_tournaments.model.matches import BlockResult, Effort
 from arena_tournaments.model.settings import TimeLimits
+from arena_tournaments.schedules.ladder import Ladder
 from arena_tournaments.store import ladder
 from arena_tournaments.store.database import Database
+from arena_tournaments.workers.workers import Lane
 
-TWO_WORKERS = Offer(2, ())
+LANES = list(Lane)
+TWO_WORKERS = (LANES, 2, ())
 
 
 def job_for(folder, *owners, kind=Kind.UPLOAD, enough=50):
@@ -21,7 +23,7 @@ def job_for(folder, *owners, kind=Kind.UPLOAD, enough=50):
     events = ladder.open_ladder(db, [GAMES["take-that"].setup(2)], [house_entrant("greedy")], TimeLimits())
     bots = [Entrant(f"{owner}/bot", kind, version=1, owner=owner) for owner in owners]
     ladder.set_pool(db, bots, house=False)
-    return LadderJob(db, events, enough, TimeLimits(), None, lambda: [bot.name for bot in bots])
+    return Job(Ladder(db, events, enough, TimeLimits(), lambda: [bot.name for bot in bots]))
 
 
 def owners_in(block):
@@ -34,7 +36,9 @@ def finish(job, block, slow):
     seconds = len(block.deals) * sum(each.seconds for each in effort.values())
     start = max(each.longest_start for each in effort.values())
     effort = {id: Effort(each.seconds * len(block.deals), 1, each.longest_start) for id, each in effort.items()}
-    job.played(block, BlockResult("here", effort=effort, play_seconds=seconds, start_seconds=start))
+    result = BlockResult("here", effort=effort, play_seconds=seconds, start_seconds=start)
+    job.played(block, result)
+    job.keep(block, result)
     return seconds + start
 
 
@@ -42,7 +46,7 @@ def finish(job, block, slow):
 def test_quick_bots_have_all_their_deals_while_a_slow_one_plays_a_few(tmp_path, slow):
     job, deals = job_for(tmp_path, "slow", "ada", "bo"), Counter()
     for _ in range(500):
-        block = job.next_block(Offer(1, ()))
+        block = job.next_block(LANES, 1, ())
         finish(job, block, slow)
         deals.update(dict.fromkeys(owners_in(block), len(block.deals)))
         if min(deals["ada"], deals["bo"]) >= 50:
@@ -53,15 +57,23 @@ def test_quick_bots_have_all_their_deals_while_a_slow_one_plays_a_few(tmp_path, 
 
 def test_a_slow_bot_holds_one_worker_at_a_time(tmp_path):
     job = job_for(tmp_path, "slow", enough=5)
-    while "slow" not in owners_in(block := job.next_block(TWO_WORKERS)):
+    while "slow" not in owners_in(block := job.next_block(*TWO_WORKERS)):
         finish(job, block, Effort(60))
     finish(job, block, Effort(60))
-    blocks = list(iter(lambda: job.next_block(Offer(20, ())), None))
+    blocks = list(iter(lambda: job.next_block(LANES, 20, ()), None))
     assert sum("slow" in owners_in(block) for block in blocks) == 1
 
 
-def test_a_lost_block_of_a_dialled_in_bot_is_reported_and_not_played_again(tmp_path, caplog):
-    job = job_for(tmp_path, "ada", kind=Kind.DIAL_IN, enough=0)
-    job.lost(job.next_block(TWO_WORKERS), "the worker is gone")
-    assert "void: the worker is gone" in caplog.text
-    assert job.next_block(TWO_WORKERS) is None
+def test_a_lost_block_is_not_played_again_and_its_bot_gets_new_deals(tmp_path):
+    job = job_for(tmp_path, "ada", enough=1)
+    lost = job.next_block(*TWO_WORKERS)
+    job.lost(lost, "the worker is gone")
+    assert job.next_block(*TWO_WORKERS).deals[0].number > lost.deals[-1].number
+
+
+def test_a_dialled_in_bot_plays_while_every_worker_is_taken_and_an_upload_waits(tmp_path):
+    side_lanes = [Lane.URGENT, Lane.REMOTE]
+    assert job_for(tmp_path / "upload", "ada").next_block(side_lanes, 2, ()) is None
+    job = job_for(tmp_path / "remote", "ada", kind=Kind.DIAL_IN)
+    assert job.next_block(side_lanes, 2, ["ada/bot"]) is None
+    assert job.lane_for(job.next_block(side_lanes, 2, ()).entrants) is Lane.REMOTE

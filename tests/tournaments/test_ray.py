@@ -10,8 +10,8 @@ import psutil
 import pytest
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.workers.cluster import private_ray as precautions
-from arena_tournaments.workers.cluster.session import connect_ray, local_ray
+from arena_tournaments.workers.cluster import private_ray
+from arena_tournaments.workers.cluster.session import cluster_member, local_ray
 from support import eventually
 from support.machines import is_gone
 from support.shipping import write_files
@@ -88,18 +88,18 @@ def test_a_driver_killed_while_ray_starts_leaves_nothing():
 
 
 def test_a_ray_of_another_version_is_not_started(monkeypatch):
-    monkeypatch.setattr(precautions, "CHECKED_VERSION", "1.0")
+    monkeypatch.setattr(private_ray, "CHECKED_VERSION", "1.0")
     with pytest.raises(ArenaError, match="not known to stay off the network"), local_ray(1):
         pytest.fail("it started")
 
 
 def test_a_ray_whose_private_parts_have_changed_is_not_started():
     code = """
-from arena_tournaments.cluster import precautions
-with precautions.driver_environment(precautions.private_environment("token")):
+from arena_tournaments.workers.cluster import private_ray
+with private_ray.driver_environment(private_ray.private_environment("token")):
     from ray._private.node import Node
     Node.start_head_processes = Node.start_ray_processes
-    with precautions.driver_environment(precautions.private_environment("token")):
+    with private_ray.driver_environment(private_ray.private_environment("token")):
         print("allowed")
 """
     done = subprocess.run([sys.executable, "-c", code], capture_output=True, text=True)
@@ -109,4 +109,4 @@ with precautions.driver_environment(precautions.private_environment("token")):
 @pytest.mark.parametrize("address", ["", "ray://127.0.0.1:1", "127.0.0.1:port", "127.0.0.1:70000"])
 def test_an_address_that_is_not_host_and_port_is_refused(address):
     with pytest.raises(ArenaError, match="Give HOST:PORT"):
-        connect_ray(address)
+        cluster_member(address)

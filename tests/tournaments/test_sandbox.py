@@ -23,12 +23,14 @@ MIB = 2**20
 # Stands in for a worker: it listens on a socket in a private folder, then becomes the sandbox.
 WORKER = """
 import json, os, socket, sys
-from arena_tournaments.packages import load_bot
-from arena_tournaments.sandbox import Sandbox
+from arena_tournaments.bot_files import load_bot
+from arena_tournaments.bot_files.cache import cached_copy
+from arena_tournaments.sandbox.sandbox import Sandbox
 
 if not os.path.exists("private/socket"):
     socket.socket(socket.AF_UNIX).bind("private/socket")
-command, environment = Sandbox(**json.loads(sys.argv[2])).command(load_bot(sys.argv[1]), "private/socket", "t0ken")
+copy = cached_copy(load_bot(sys.argv[1]))
+command, environment = Sandbox(**json.loads(sys.argv[2])).command(copy.command(), copy.root, "private/socket", "t0ken")
 os.execve(command[0], command, environment)
 """
 PREAMBLE = """

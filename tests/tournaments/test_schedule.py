@@ -1,14 +1,27 @@
+import sys
 from collections import Counter
+from contextlib import closing
 from dataclasses import replace
 from itertools import combinations
 
 import pytest
 
 from arena_engine.errors import ArenaError
+from arena_tournaments import schedules
 from arena_tournaments.bot_files.local_bots import numbered
+from arena_tournaments.dispatch import running
+from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.model.deals import Fixture
 from arena_tournaments.model.entrants import house_entrant
 from arena_tournaments.model.keys import Key
+from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.schedules.lineups import choose_lineups
+from arena_tournaments.schedules.planning import plan_tournament
+from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.recorder import Recorder
+from arena_tournaments.store.tables import current_tables
+from arena_tournaments.workers.opening import InProcess
 from support.referee import plan_of
 
 
@@ -18,7 +31,8 @@ def bots(count, owners=None):
 
 def deals_of(*names, **flags):
     (event,) = plan_of(*names, **flags).events
-    return [event.deal(number) for number in range(event.deals)]
+    fixture = Fixture(event.id, event.lineups[0], 0, event.deals_each)
+    return [event.deal(fixture, number) for number in fixture.numbers]
 
 
 def spread(counts):
@@ -29,7 +43,7 @@ def test_a_round_robin_plays_every_line_up_deals_times_in_every_rotation():
     plan = plan_of(*["random"] * 6, deals=7)
     assert list(plan.events[0].lineups) == list(combinations(range(1, 7), 4))
     assert plan.matches == 15 * 7 * 4
-    deal = plan.events[0].deal(3)
+    deal = deals_of(*["random"] * 6)[1]
     assert all({deal.rotated(rotation)[seat] for rotation in range(4)} == set(deal.seats) for seat in range(4))
 
 
@@ -108,3 +122,60 @@ def test_every_turn_has_a_seed_of_its_own_that_a_double_holds():
     seeds = {key.turn_seed(deal, rotation, turn) for deal in range(12) for rotation in range(4) for turn in range(30)}
     assert len(seeds) == 12 * 4 * 30
     assert max(seeds).bit_length() == 53
+
+
+def test_a_later_key_deals_from_its_first_deal_on_and_leaves_the_earlier_ones():
+    first, second = Key.new("1"), Key.new("2")
+    both = Key(first.secret, ((10, second),)).for_game("dealt")
+    for deal, key in ((9, first.for_game("dealt")), (10, second.for_game("dealt"))):
+        for use in (Key.deal_seed, Key.deal_id, Key.seating_seed):
+            assert use(both, deal) == use(key, deal)
+        assert both.match_id(deal, 1) == key.match_id(deal, 1)
+
+
+WINNER_STAYS_ON = """
+from arena_tournaments.model.deals import Fixture
+from arena_tournaments.schedules.schedule import Schedule
+
+asked = []
+
+
+class WinnerStaysOn(Schedule):
+    def next_round(self, so_far):
+        (event,), number, holder = self.plan.events, len(so_far.rounds), 1
+        asked.append(number)
+        if number:
+            results, (last,) = so_far.results(event), so_far.rounds[-1]
+            now = results.deal >= last.first
+            holder = min(last.lineup, key=lambda id: results.ranks[now][results.bots[now] == id - 1].mean())
+        if number + 2 > len(self.plan.entrants):
+            return []
+        return [Fixture(event.id, (holder, number + 2), so_far.next_deal(event), 20)]
+
+
+SCHEDULE = WinnerStaysOn
+"""
+
+
+def test_a_new_schedule_is_one_file_and_its_stored_rounds_are_not_chosen_again(tmp_path, monkeypatch):
+    (tmp_path / "winner_stays_on.py").write_text(WINNER_STAYS_ON)
+    monkeypatch.setattr(schedules, "__path__", [*schedules.__path__, str(tmp_path)])
+    entrants = numbered(
+        [
+            replace(house_entrant(bot), name=f"{bot}{n}")
+            for n, bot in enumerate(["random", "greedy", "random", "random"])
+        ]
+    )
+    settings = TournamentSettings(games=["take-that"], players=2, seed="1")
+    db = Database(tmp_path / "data", create=True)
+    cup = running.start(db, plan_tournament(settings, entrants, schedule="winner-stays-on"), "cup", "cup")
+    with closing(InProcess()) as workers:
+        first = running.remaining_job(db, cup, None)
+        drive(first, workers, lambda: len(first.rounds) == 2 and first.stop())
+        assert tournaments.find(db, "cup").matches_played < 80
+        drive(running.remaining_job(db, cup, None), workers)
+    cup = tournaments.find(db, "cup")
+    assert sys.modules["arena_tournaments.schedules.winner_stays_on"].asked == [0, 1, 2, 3]
+    assert [fixture.lineup for (fixture,) in Recorder(db, cup).rounds()] == [(1, 2), (2, 3), (2, 4)]
+    assert cup.matches_played == cup.matches_planned == len(list(matches.records(db, cup))) == 120
+    assert current_tables(db, cup)[0].rows[0].bot == "greedy1"

@@ -11,11 +11,10 @@ from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.model.matches import pack_replay, unpack_replay
 from arena_tournaments.store import database, matches, tournaments
 from arena_tournaments.store.backup import back_up
-from arena_tournaments.store.database import Database
+from arena_tournaments.store.database import MIGRATIONS, Database
 from arena_tournaments.store.recorder import LOG_HEAD, LOG_TAIL, Recorder, capped_log
-from arena_tournaments.store.schema import MIGRATIONS
 from arena_tournaments.store.tables import current_tables
-from arena_tournaments.workers.workers import InProcess
+from arena_tournaments.workers.opening import InProcess
 from support.referee import plan_of, play
 
 
@@ -37,7 +36,7 @@ def test_a_deal_cannot_be_stored_twice_and_the_attempt_changes_nothing(tmp_path)
     db, tournament = stored(tmp_path, deals=3)
     before = list(matches.records(db, tournament))
     with pytest.raises(sqlite3.IntegrityError):
-        Recorder(db, tournament.id).keep(*play("greedy", "random", deals=3).blocks[0])
+        Recorder(db, tournament).keep(1, play("greedy", "random", deals=3).blocks[0][1])
     assert list(matches.records(db, tournament)) == before
     assert tournaments.find(db, "cup").matches_played == 12
 
@@ -45,7 +44,8 @@ def test_a_deal_cannot_be_stored_twice_and_the_attempt_changes_nothing(tmp_path)
 def test_the_gaps_between_stored_deals_are_what_is_left_to_play(tmp_path):
     db, tournament = stored(tmp_path, deals=9)
     db.execute("DELETE FROM matches WHERE deal IN (0, 3, 4, 8)")
-    assert matches.unplayed(db, tournament.events[0]) == [range(1), range(3, 5), range(8, 9)]
+    recorder = Recorder(db, tournament)
+    assert [recorder.unplayed(fixture) for (fixture,) in recorder.rounds()] == [[0, 3, 4, 8]]
 
 
 @pytest.mark.parametrize("game", GAMES)

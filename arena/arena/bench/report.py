@@ -12,7 +12,7 @@ from rich.table import Column, Table
 import arena_engine
 from arena.bench.row import Bound, Row
 from arena_tournaments.bot_files import this_platform
-from arena_tournaments.workers.workers import usable_cores
+from arena_tournaments.sandbox.machine import usable_cores
 
 
 def print_report(console: Console, rows: Sequence[Row], bounds: Sequence[Bound], as_json: bool) -> None:

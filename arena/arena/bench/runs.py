@@ -2,8 +2,8 @@
 
 import tempfile
 import time
-from collections.abc import Sequence
-from concurrent.futures import Future
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final
@@ -13,10 +13,9 @@ import psutil
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.model.matches import BlockResult, unpack_replay
+from arena_tournaments.model.matches import unpack_replay
 from arena_tournaments.readers.tournament_file import gather_settings
-from arena_tournaments.referee.block import Block
-from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store import browsing, matches, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.workers.workers import Workers
 
@@ -43,18 +42,14 @@ class Run:
     stored_bytes: int = 0
 
 
-class Limited:
-    """Some of the workers."""
-
-    def __init__(self, workers: Workers, count: int) -> None:
-        self._workers = workers
-        self._count = count
-
-    def capacity(self) -> int:
-        return self._count
-
-    def submit(self, block: Block) -> Future[BlockResult]:
-        return self._workers.submit(block)
+@contextmanager
+def limited(workers: Workers, count: int) -> Iterator[Workers]:
+    """Only so many of the workers."""
+    workers.limit, limit = count, workers.limit
+    try:
+        yield workers
+    finally:
+        workers.limit = limit
 
 
 def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **flags: Any) -> Run:
@@ -76,11 +71,11 @@ def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **fla
         drive(running.remaining_job(db, tournament, None), workers, watch)
         run.seconds, run.driver_cpu_seconds = time.perf_counter() - began, time.process_time() - cpu
         run.matches = tournaments.matches_played(db, tournament.id)
-        if run.matches != tournament.matches_planned or db.value("SELECT 1 FROM faults"):
-            raise RuntimeError(f"The benchmark's tournament went wrong: {db.rows('SELECT * FROM faults, voids')}")
+        workload = browsing.workload(db)
+        if run.matches != tournament.matches_planned or workload.faults:
+            raise RuntimeError(f"The benchmark's tournament went wrong: {run.matches} matches, {workload}.")
         for event in tournament.events:
             run.moves += sum(len(unpack_replay(match.replay)[1]) for match in matches.of_event(db, event))
-        run.answers = db.value("SELECT sum(moves) FROM tallies")
-        run.starting = db.value("SELECT sum(start_seconds) / sum(start_seconds + play_seconds) FROM blocks")
-        run.stored_bytes = db.value("PRAGMA page_count") * db.value("PRAGMA page_size")
+        run.answers, run.stored_bytes = workload.answers, workload.stored_bytes
+        run.starting = workload.start_seconds / (workload.start_seconds + workload.play_seconds)
         return run

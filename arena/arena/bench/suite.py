@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from arena.bench import engine, scale, search, server, tournaments, web
 from arena.bench.row import Bound, Row
-from arena_tournaments.workers.workers import open_workers
+from arena_tournaments.workers.opening import open_workers
 
 
 def run_suite(size: float, at_scale: bool, say: Callable[[str], None]) -> tuple[list[Row], list[Bound]]:

@@ -6,13 +6,12 @@ from statistics import mean
 from arena.bench.engine import Hearts, load_open_spiel, rates
 from arena.bench.pipe import pipe_pair
 from arena.bench.row import Row
-from arena.bench.runs import Limited, measure
+from arena.bench.runs import limited, measure
 from arena_tournaments.workers.workers import Workers
 
 
 def rows(two: Workers, size: float) -> Iterator[Row]:
     """`two` has two workers. Each peer is measured before and after us, so that a drift in the machine cancels."""
-    one = Limited(two, 1)
 
     def deals(full: int) -> int:
         return max(1, round(full * size))
@@ -34,7 +33,8 @@ def rows(two: Workers, size: float) -> Iterator[Row]:
 
     hearts = {"loop": Hearts(load_open_spiel()).loop}
     before = rates(hearts, 2 * size)["loop"]
-    run = measure(one, ["random"] * 4, deals=deals(4000))
+    with limited(two, 1) as one:
+        run = measure(one, ["random"] * 4, deals=deals(4000))
     theirs = mean([before, rates(hearts, 2 * size)["loop"]])
     yield Row(
         "random house bots, stored, one worker",
@@ -47,6 +47,8 @@ def rows(two: Workers, size: float) -> Iterator[Row]:
     )
 
     searchers = ["search" if size >= 0.1 else "search:sims=20"] * 4
-    alone, together = (measure(workers, searchers, deals=deals(4), seed="1") for workers in (one, two))
+    with limited(two, 1) as one:
+        alone = measure(one, searchers, deals=deals(4), seed="1")
+    together = measure(two, searchers, deals=deals(4), seed="1")
     ours, theirs = together.moves / together.seconds, alone.moves / alone.seconds
     yield Row("search house bots, two workers", "one worker", "moves/s", ours, theirs, 1.7, 1.9)

@@ -18,8 +18,6 @@ from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.matches import BlockResult, PlayedMatch
 from arena_tournaments.model.plan import Event, Plan
-from arena_tournaments.model.settings import TimeLimits
-from arena_tournaments.referee.block import Block
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import Recorder
@@ -57,7 +55,7 @@ def _site(folder: Path, matches: int) -> tuple[ASGIApp, str]:
                 ordered = sorted(scores)
                 ranks = [ordered.index(score) + 1 for score in scores]
                 result.matches.append(PlayedMatch(number, rotation, seated, scores, ranks, [], b""))
-        Recorder(db, tournament.id).keep(Block("", event.id, key, setup, entrants, [], TimeLimits()), result)
+        Recorder(db, tournament).keep(event.id, result)
     current_tables(db, tournaments.find(db, tournament.name))
     return create_app(db), ServerLinks(tournament.id).table(event.id)
 

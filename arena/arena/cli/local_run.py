@@ -13,12 +13,14 @@ from arena.terminal import INTERRUPTED, note, note_build
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
+from arena_tournaments.dispatch.dispatcher import CannotGoOn
 from arena_tournaments.model.settings import TournamentSettings
-from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tables import current_tables
 from arena_tournaments.store.tournaments import Tournament
-from arena_tournaments.workers.workers import open_workers
+from arena_tournaments.workers.opening import open_workers
+from arena_tournaments.workers.workers import capacity
 
 
 def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str) -> None:
@@ -47,21 +49,17 @@ def finish(db: Database, tournament: Tournament, workers: int | None, ray: str |
             _play(db, tournaments.find(db, name), workers, ray)
         tournament = tournaments.find(db, name)
         tables = current_tables(db, tournament)
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, CannotGoOn) as error:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        kept = f"{tournaments.find(db, name).matches_played:,} of {tournament.matches_planned:,} matches are stored"
+        if isinstance(error, CannotGoOn):
+            note(f"{error.output}{error}")
+        tournament = tournaments.find(db, name)
+        kept = f"{tournament.matches_played:,} of {tournament.matches_planned:,} matches are stored"
         note(f"Stopped; {kept}. To carry on: {_command(db, 'resume', name, *(('--ray', ray) if ray else ()))}")
-        raise typer.Exit(INTERRUPTED) from None
+        raise typer.Exit(1 if isinstance(error, CannotGoOn) else INTERRUPTED) from None
     print_tables(tables, json=json)
     if faulted := next((row.bot for table in tables for row in table.rows if row.faults), None):
         note(f"A bot's output and tracebacks: {_command(db, 'logs', faulted, '--tournament', name)}")
-    if reasons := matches.void_reasons(db, tournament.id):
-        note(reasons[0].rstrip())
-        note(
-            f"{len(reasons):,} deals are void after three failures of the arena's own, such as the one above, and "
-            f"count for no bot. To try them again: {_command(db, 'resume', name)}"
-        )
-        raise typer.Exit(1)
 
 
 def _play(db: Database, tournament: Tournament, count: int | None, ray: str | None) -> None:
@@ -72,7 +70,7 @@ def _play(db: Database, tournament: Tournament, count: int | None, ray: str | No
     plan = tournaments.load_plan(db, tournament)
     job = running.remaining_job(db, tournament, running.working_sandbox(db.folder) if plan.sandboxed else None)
     with open_workers(count, ray) as workers:
-        where = "in this process" if count == 0 and not ray else f"on Ray (workers: {workers.capacity()})"
+        where = "in this process" if count == 0 and not ray else f"on Ray (workers: {capacity(workers)})"
         note(f"{name}: {total - done:,} matches among {len(plan.entrants)} bots, {where}.")
         with progress_bar(name, total, done) as show:
             running.play(db, tournament, job, workers, lambda: show(tournaments.matches_played(db, tournament.id)))

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+from itertools import chain
 
 import typer
 
@@ -12,6 +13,7 @@ from arena.terminal import INTERRUPTED, note
 from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_tournaments.model.settings import TournamentSettings
+from arena_tournaments.model.text import printable
 
 
 def run_remotely(settings: TournamentSettings, server: str, token: str | None, as_json: bool) -> None:
@@ -36,19 +38,19 @@ def follow(client: Client, name: str, as_json: bool) -> None:
     """Shows a tournament's progress until it ends, then its tables."""
     try:
         reports = client.watch(name)
-        last = next(reports)
-        with progress_bar(last.name, last.matches_planned, last.matches_played) as show:
-            for last in reports:
+        first = next(reports)
+        with progress_bar(first.name, first.matches_planned, first.matches_played) as show:
+            trouble = ""
+            for last in chain([first], reports):
                 show(last.matches_played)
+                if trouble != (trouble := last.trouble):
+                    note(printable(f"{name} waits: {trouble}" if trouble else f"{name} is being played again."))
     except KeyboardInterrupt:
         quoted = shlex.quote(name)
         note(f"It carries on. See `arena tournaments watch {quoted}` and `arena tournaments cancel {quoted}`.")
         raise typer.Exit(INTERRUPTED) from None
     print_tables(client.tables(name), json=as_json)
     if missing := last.matches_planned - last.matches_played:
-        cancelled = last.state == pb.TOURNAMENT_STATE_CANCELLED
-        why = (
-            "it was cancelled" if cancelled else "they are void after failures of the arena's own; see the server's log"
-        )
+        why = "it was cancelled" if last.state == pb.TOURNAMENT_STATE_CANCELLED else "`arena resume` plays them"
         note(f"{missing:,} of {name}'s matches were not played: {why}.")
         raise typer.Exit(1)

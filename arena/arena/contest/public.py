@@ -100,7 +100,9 @@ class PublicTournament:
 
     def record(self, event: EventProgress, deal: int, rotation: int) -> dict[str, Any]:
         key = tournaments.event_key(tournaments.key_of(self.db, self.tournament.id), self.tournament, event)
-        return matches.record_of(self.match(event, deal, rotation), event, key, self._entrants, _is_unowned)
+        return matches.record_of(
+            self.match(event, deal, rotation), event, key, self._entrants, _is_unowned, self.tournament.on_server
+        )
 
     def fault_counts(self, event: EventProgress, bot: Bot) -> list[browsing.FaultCount]:
         return [

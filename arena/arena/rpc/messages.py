@@ -29,6 +29,7 @@ def tournament_message(tournament: Tournament) -> arena_pb2.Tournament:
         state=arena_pb2.TournamentState.Value(f"TOURNAMENT_STATE_{tournament.state.name}"),
         matches_planned=tournament.matches_planned,
         matches_played=tournament.matches_played,
+        trouble=tournament.trouble,
     )
 
 

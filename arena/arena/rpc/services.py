@@ -16,6 +16,7 @@ from arena.rpc.messages import setup_message
 from arena.rpc.tournament_calls import TournamentCalls
 from arena_protocol.v1 import arena_pb2, arena_pb2_grpc, play_pb2
 from arena_tournaments.bot_files import this_platform
+from arena_tournaments.bot_files.limits import MAX_BYTES, MAX_FILES
 from arena_tournaments.dispatch.job import MAX_OPEN_DIALLED_IN
 from arena_tournaments.referee.stream import play_handler
 from arena_tournaments.sandbox.sandbox import Sandbox
@@ -48,7 +49,7 @@ async def report_health(checks: health.aio.HealthServicer, healthy: bool) -> Non
 
 def _describe(contest: Contest, uploads: Uploads, sandbox: Sandbox) -> arena_pb2.GetServerInfoResponse:
     sandboxed = contest.wants_sandbox and not contest.sandbox_problem
-    limits = {name: value for name, value in sandbox.limits().items() if sandboxed or name.startswith("upload_")}
+    limits = {**(sandbox.limits() if sandboxed else {}), "upload_bytes": MAX_BYTES, "upload_files": MAX_FILES}
     return arena_pb2.GetServerInfoResponse(
         version=version("card-arena"),
         platform=this_platform(),

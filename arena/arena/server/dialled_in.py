@@ -10,11 +10,11 @@ from typing import Final
 from arena.contest import dial_in
 from arena.rpc.calls import Context
 from arena_protocol.v1 import play_pb2
-from arena_tournaments.dispatch.suspensions import FIRST_WAIT
 from arena_tournaments.model.faults import Failure, FaultKind, Reply
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.clock import Clock
 from arena_tournaments.referee.failure_streak import DEATHS
+from arena_tournaments.referee.pauses import pauses_in_last, running_time
 from arena_tournaments.referee.seats import Call, Outcome
 from arena_tournaments.referee.stream import Stream, bearer_token
 from arena_tournaments.store.database import Database
@@ -25,6 +25,8 @@ GRACE_SECONDS: Final = 10.0
 _GRACE_REFILL: Final = 0.05
 # Once a restarted server is up, its bots get longer to find it again.
 RESTART_GRACE_SECONDS: Final = 30.0
+_SUSPENSION_SECONDS: Final = 60.0
+_LONG_PAUSE: Final = 2.0
 _REPLACED: Final = Failure(FaultKind.DISCONNECT, "connected again from elsewhere")
 _REVOKED: Final = Failure(FaultKind.DISCONNECT, "had its token revoked")
 _GONE: Final = Failure(FaultKind.DISCONNECT, "lost its connection and did not come back in time")
@@ -54,14 +56,14 @@ class DialledInBot:
 
     @property
     def available(self) -> bool:
-        return self.connected and not self.leaving and time.monotonic() >= self._suspended_until
+        return self.connected and not self.leaving and running_time() >= self._suspended_until
 
     def arrive(self, hello: play_pb2.Hello, token: str) -> Stream:
         """A new stream takes the place of the old, whose end the server may not have noticed yet."""
         if self.stream:
             self.stream.close(_REPLACED)
         elif self.token and self._asking.locked():
-            self._grace = max(0.0, self._grace - (time.monotonic() - self._dropped))
+            self._grace = max(0.0, self._grace - max(0.0, running_time() - self._dropped))
         # A bot behind `arena connect` outlives its streams, even a server's restart, so turn ids start from the time.
         self.stream = Stream(hello, first_id=time.time_ns() // 1000)
         self.token, self.leaving = token, False
@@ -70,8 +72,11 @@ class DialledInBot:
 
     def depart(self, stream: Stream) -> None:
         if self.stream is stream:
-            now = time.monotonic()
+            now = running_time()
             self._grace = min(GRACE_SECONDS, self._grace + _GRACE_REFILL * max(0.0, now - self._dropped))
+            # If the server has just been paused, it is the server that broke the connection.
+            if max(pauses_in_last(RESTART_GRACE_SECONDS), default=0.0) > _LONG_PAUSE:
+                now += RESTART_GRACE_SECONDS
             self.stream, self._dropped = None, now
             self._arrived.clear()
 
@@ -85,7 +90,7 @@ class DialledInBot:
             seconds = 0.0
             while owed := [index for index in range(len(turns)) if index not in replies]:
                 stream = await self._stream_within_grace()
-                if stream is None or time.monotonic() < self._suspended_until:
+                if stream is None or running_time() < self._suspended_until:
                     replies.update(dict.fromkeys(owed, _SUSPENDED if stream else _GONE))
                     break
                 batch = owed[: stream.batch_size]
@@ -115,13 +120,13 @@ class DialledInBot:
         self._clock = None
         self._failures += 1
         if self._failures >= DEATHS:
-            self._suspended_until = time.monotonic() + FIRST_WAIT
+            self._suspended_until = running_time() + _SUSPENSION_SECONDS
 
     async def _stream_within_grace(self) -> Stream | None:
         while not self.connected:
             if self.stream:
                 self.depart(self.stream)
-            if (left := self._dropped + self._grace - time.monotonic()) <= 0:
+            if (left := self._dropped + self._grace - running_time()) <= 0:
                 return None
             with suppress(TimeoutError):
                 await asyncio.wait_for(self._arrived.wait(), left)
@@ -133,7 +138,7 @@ class DialledInBots:
 
     def __init__(self) -> None:
         self._bots: dict[str, DialledInBot] = {}
-        self._opened = time.monotonic()
+        self._opened = running_time()
 
     def _named(self, bot: str) -> DialledInBot:
         if bot not in self._bots:

@@ -1,33 +1,36 @@
 """The server's one playing thread: it gives trials, tournaments and the ladder to the workers.
 
-The store says what there is to play, and calls only write to the store and wake this thread. So after a restart
-or a full disk, it recovers by reading the store again.
+The store says what there is to play, and calls only write to the store and wake this thread. So there is one way to
+recover from a restart, a full disk or a bug: drop the job, and make it again from the store.
 """
 
 import asyncio
 import logging
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from functools import partial
 from typing import Final, NamedTuple
 
 from arena.contest import versions
 from arena.server.config import Config
 from arena.server.dialled_in import DialledInBots
+from arena_engine.errors import ArenaError
 from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import Dispatcher
 from arena_tournaments.dispatch.job import Job
-from arena_tournaments.dispatch.ladder import LadderJob
-from arena_tournaments.dispatch.trial import Trial
 from arena_tournaments.model.plan import Event
+from arena_tournaments.model.settings import LADDER
 from arena_tournaments.referee.seats import Call, Outcome
+from arena_tournaments.schedules.ladder import Ladder
+from arena_tournaments.schedules.trial import Trial
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database, StoreError
-from arena_tournaments.store.tournaments import State
+from arena_tournaments.store.recorder import Recorder
 from arena_tournaments.store.versions import Version
-from arena_tournaments.workers.workers import open_workers
+from arena_tournaments.workers.opening import open_workers
 
 _RETRY_SECONDS: Final = 5.0
 log = logging.getLogger("arena")
@@ -35,13 +38,23 @@ log = logging.getLogger("arena")
 
 class _Playing(NamedTuple):
     job: Job
-    claim: ExitStack
+    # What to do when the job has played to its end.
+    conclude: Callable[[], None] = lambda: None
+    # What to let go of however it ends.
+    release: Callable[[], None] = lambda: None
+
+
+class _Failed(NamedTuple):
+    trouble: str
+    retry_at: float
 
 
 class JobRunner:
+    """A job is known by its tournament's name, or for a trial by its version's, which has a slash."""
+
     def __init__(self, db: Database, config: Config, ladder: Sequence[Event], dialled_in: DialledInBots) -> None:
         self.started: Future[None] = Future()
-        # What keeps it from playing, if anything does.
+        # What keeps the server as a whole from playing, if anything does.
         self.trouble = ""
         self._db = db
         self._config = config
@@ -50,8 +63,10 @@ class JobRunner:
         self._loop = asyncio.get_running_loop()
         self._woken = threading.Event()
         self._stopping = threading.Event()
-        self._trials: dict[str, tuple[Version, Trial]] = {}
-        self._tournaments: dict[str, _Playing] = {}
+        self._playing: dict[str, _Playing] = {}
+        self._failed: dict[str, _Failed] = {}
+        self._reported: dict[str, str] = {}
+        self._look_again = 0.0
         self._thread = threading.Thread(target=self._work, name="job-runner", daemon=True)
         self._thread.start()
 
@@ -70,7 +85,11 @@ class JobRunner:
                 self.started.set_result(None)
                 dispatcher = Dispatcher(workers)
                 while not self._stopping.is_set():
-                    self._play_until_error(dispatcher)
+                    try:
+                        self._step(dispatcher)
+                    except Exception as error:
+                        self._report(_described(error), error)
+                        self._stopping.wait(_RETRY_SECONDS)
         except Exception as error:
             if self.started.done():
                 raise
@@ -79,95 +98,122 @@ class JobRunner:
     def _answer(self, call: Call) -> Future[Outcome]:
         return asyncio.run_coroutine_threadsafe(self._dialled_in.ask(call), self._loop)
 
-    def _play_until_error(self, dispatcher: Dispatcher) -> None:
-        try:
-            self._play(dispatcher)
-        except Exception as error:
-            if self.trouble != str(error):
-                log.error("Play is paused: %s", error, exc_info=not isinstance(error, StoreError))
-            self.trouble = str(error)
-        for job in dispatcher.jobs:
-            job.stop()
-        for playing in self._tournaments.values():
-            playing.claim.close()
-        self._trials, self._tournaments = {}, {}
-        self._stopping.wait(_RETRY_SECONDS)
+    def _step(self, dispatcher: Dispatcher) -> None:
+        # `arena resume` changes the store from another process, and cannot wake this thread.
+        if self._woken.is_set() or time.monotonic() > self._look_again:
+            self._woken.clear()
+            dispatcher.jobs += self._follow_the_store(dispatcher)
+            self._look_again = time.monotonic() + _RETRY_SECONDS
+        for bot in self._dialled_in.leaving() - dispatcher.engaged():
+            self._loop.call_soon_threadsafe(self._dialled_in.hang_up, bot)
+        dispatcher.step(idle=self._woken)
+        for name, playing in list(self._playing.items()):
+            if playing.job.is_finished():
+                self._end(name)
+            elif playing.job.blocks_kept:
+                self._failed.pop(name, None)
+        troubles = {name: playing.job.setbacks.trouble for name, playing in self._playing.items()}
+        troubles |= {name: failed.trouble for name, failed in self._failed.items()}
+        self._report(self._db.trouble() or dispatcher.trouble or troubles.get(LADDER, ""))
+        self._store_troubles({name: trouble or dispatcher.trouble for name, trouble in troubles.items()})
 
-    def _play(self, dispatcher: Dispatcher) -> None:
+    def _follow_the_store(self, dispatcher: Dispatcher) -> list[Job]:
+        """Stops the jobs that are no longer wanted, and gives those that are new."""
+        wanted: dict[str, Callable[[], _Playing]] = {LADDER: self._begin_ladder}
+        wanted |= {name: partial(self._begin_tournament, name) for name in tournaments.running_on_server(self._db)}
+        # An owner's versions are tried one at a time, so that many uploads take no more of the machine than one.
+        oldest = {version.owner: version for version in reversed(versions.on_trial(self._db))}
+        wanted |= {version.label: partial(self._begin_trial, version) for version in reversed(oldest.values())}
+        for name in self._playing.keys() - wanted.keys():
+            self._playing[name].job.stop()
+            self._playing.pop(name).release()
+        self._failed = {name: failed for name, failed in self._failed.items() if name in wanted}
+        if (ladder := self._playing.get(LADDER)) and isinstance(ladder.job.schedule, Ladder):
+            ladder.job.schedule.reload()
+            if dispatcher.is_idle and not ladder.job.setbacks.is_resting():
+                self._failed.pop(LADDER, None)  # It has nothing to play, so nothing fails.
+        begun = []
+        for name, begin in wanted.items():
+            if name not in self._playing and (
+                name not in self._failed or time.monotonic() > self._failed[name].retry_at
+            ):
+                try:
+                    self._playing[name] = begin()
+                    begun.append(self._playing[name].job)
+                except Exception as error:
+                    self._fail(name, error)
+        return begun
+
+    def _begin_ladder(self) -> _Playing:
         config = self._config
-        ladder = LadderJob(
-            self._db,
-            self._ladder_events,
-            config.enough_deals,
-            config.limits,
-            config.sandbox,
-            self._dialled_in.available,
-        )
-        dispatcher.jobs.append(ladder)
-        look_again = 0.0
-        while not self._stopping.is_set():
-            # `arena resume` changes the store from another process, and cannot wake this thread.
-            if self._woken.is_set() or time.monotonic() > look_again:
-                self._woken.clear()
-                look_again = time.monotonic() + _RETRY_SECONDS
-                ladder.reload()
-                dispatcher.jobs += self._new_trials() + self._new_tournaments()
-            for bot in self._dialled_in.leaving() - dispatcher.engaged():
-                self._loop.call_soon_threadsafe(self._dialled_in.hang_up, bot)
-            if dispatcher.step(idle=self._woken) and self.trouble:
-                log.info("Play has resumed.")
-                self.trouble = ""
-            self._end_trials()
-            self._end_tournaments()
+        ladder = Ladder(self._db, self._ladder_events, config.enough_deals, config.limits, self._dialled_in.available)
+        return _Playing(Job(ladder, config.sandbox, Recorder(self._db, ladder.tournament)))
 
-    def _new_trials(self) -> list[Job]:
-        """An owner's versions are tried one at a time, so that many uploads take no more of the workers than one."""
-        waiting = versions.on_trial(self._db)
-        wanted = {(version.bot, version.number) for version in waiting}
-        for owner, (version, trial) in list(self._trials.items()):
-            if (version.bot, version.number) not in wanted:
-                trial.job.stop()
-                del self._trials[owner]
-        jobs: list[Job] = []
-        for version in waiting:
-            if version.owner not in self._trials:
-                trial = Trial(version.entrant(self._db), self._config.setups, self._config.limits, self._config.sandbox)
-                self._trials[version.owner] = version, trial
-                jobs.append(trial.job)
-        return jobs
+    def _begin_tournament(self, name: str) -> _Playing:
+        tournament = tournaments.find(self._db, name)
 
-    def _end_trials(self) -> None:
-        for owner, (version, trial) in list(self._trials.items()):
-            if trial.job.is_finished():
-                reason = trial.reason()
-                versions.end_trial(self._db, version, trial.games, reason, trial.output)
-                log.info(
-                    "%s %s.",
-                    version.label,
-                    f"is rejected: {reason.removesuffix('.')}" if reason else "passed its trial",
-                )
-                del self._trials[owner]
-                self.wake()
+        def conclude() -> None:
+            if tournaments.finish(self._db, tournament.id):
+                log.info("%s is finished.", name)
 
-    def _new_tournaments(self) -> list[Job]:
-        wanted = tournaments.running_on_server(self._db)
-        for name in self._tournaments.keys() - wanted:
-            self._tournaments[name].job.stop()
-        jobs: list[Job] = []
-        for name in (name for name in wanted if name not in self._tournaments):
-            with ExitStack() as claim:
-                claim.enter_context(running.claim(self._db, tournaments.find(self._db, name)))
-                job = running.remaining_job(self._db, tournaments.find(self._db, name), self._config.sandbox)
-                self._tournaments[name] = _Playing(job, claim.pop_all())
-                jobs.append(job)
-        return jobs
+        with ExitStack() as claim:
+            claim.enter_context(running.claim(self._db, tournament))
+            job = running.remaining_job(self._db, tournament, self._config.sandbox)
+            return _Playing(job, conclude, claim.pop_all().close)
 
-    def _end_tournaments(self) -> None:
-        for name, (job, claim) in list(self._tournaments.items()):
-            if job.is_finished():
-                tournament = tournaments.find(self._db, name)
-                if tournament.state is State.RUNNING:
-                    tournaments.set_state(self._db, tournament.id, State.FINISHED)
-                    log.info("%s is finished.", name)
-                claim.close()
-                del self._tournaments[name]
+    def _begin_trial(self, version: Version) -> _Playing:
+        trial = Trial(version.entrant(self._db), self._config.setups, self._config.limits)
+
+        def conclude() -> None:
+            reason = trial.reason()
+            versions.end_trial(self._db, version, trial.games, reason, trial.output)
+            log.info(
+                "%s %s.", version.label, f"is rejected: {reason.removesuffix('.')}" if reason else "passed its trial"
+            )
+
+        return _Playing(Job(trial, self._config.sandbox), conclude)
+
+    def _end(self, name: str) -> None:
+        job, conclude, release = self._playing.pop(name)
+        try:
+            if job.error:
+                raise job.error
+            conclude()
+            self._failed.pop(name, None)
+            self.wake()
+        except Exception as error:
+            self._fail(name, error)
+        finally:
+            release()
+
+    def _fail(self, name: str, error: Exception) -> None:
+        trouble = _described(error)
+        if name not in self._failed or self._failed[name].trouble != trouble:
+            log.error("%s waits, and will be tried again: %s", name, error, exc_info=_traceback_of(error))
+        self._failed[name] = _Failed(trouble, time.monotonic() + _RETRY_SECONDS / 2)
+
+    def _report(self, trouble: str, error: Exception | None = None) -> None:
+        if trouble and trouble != self.trouble:
+            log.error("Play is paused: %s", trouble, exc_info=_traceback_of(error))
+        elif self.trouble and not trouble:
+            log.info("Play has resumed.")
+        self.trouble = trouble
+
+    def _store_troubles(self, troubles: dict[str, str]) -> None:
+        """Pages and commands read them from the store. If it cannot be written, they find that out for themselves."""
+        with suppress(StoreError):
+            for name, trouble in troubles.items():
+                if "/" not in name and self._reported.get(name) != trouble:
+                    tournaments.set_trouble(self._db, name, trouble)
+                    self._reported[name] = trouble
+
+
+def _described(error: Exception) -> str:
+    if isinstance(error, StoreError):
+        return str(error).rpartition("arena.sqlite: ")[2]
+    return str(error) if isinstance(error, ArenaError) else f"{type(error).__name__}: {error}"
+
+
+def _traceback_of(error: Exception | None) -> Exception | None:
+    """Only a bug of ours is worth one."""
+    return None if isinstance(error, ArenaError) else error

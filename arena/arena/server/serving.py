@@ -40,7 +40,9 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
     for number in (signal.SIGINT, signal.SIGTERM):
         asyncio.get_running_loop().add_signal_handler(number, stop.set)
     with ExitStack() as stack:
-        stack.enter_context(db.exclusively("server", f"Another server is using the data folder {db.folder}."))
+        stack.enter_context(
+            db.exclusively(tournaments.SERVER_LOCK, f"Another server is using the data folder {db.folder}.")
+        )
         server = grpc.aio.server(options=SERVER_OPTIONS + KEEPALIVE_OPTIONS)
         address = bind_grpc(server, config.grpc, config.tls)
         web_socket = stack.enter_context(listen(config.web, "--web")) if config.web else None

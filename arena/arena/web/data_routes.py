@@ -41,6 +41,7 @@ def _summary(tournament: Tournament) -> dict[str, Any]:
         "id": tournament.id,
         "name": tournament.name,
         "state": tournament.state,
+        "trouble": tournament.trouble,
         "created": tournament.created,
         "matches_played": tournament.matches_played,
         "matches_planned": tournament.matches_planned,

@@ -15,12 +15,13 @@ from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import BotPackage, local_bots
 from arena_tournaments.bot_files.build import BuildFailed
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.trial import Trial
+from arena_tournaments.dispatch.job import Job
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import FaultKind
 from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.model.text import printable
-from arena_tournaments.workers.workers import open_workers
+from arena_tournaments.schedules.trial import Trial
+from arena_tournaments.workers.opening import open_workers
 
 # Unless told how many deals to play, a check plays as many of these as fit in the time, and at least one.
 DEALS: Final = 10
@@ -45,10 +46,10 @@ def check_bot(
         return False
     seed = settings.seed or secrets.token_hex(4)
     deals, seconds = (settings.deals, math.inf) if "deals" in settings.model_fields_set else (DEALS, SECONDS_A_GAME)
-    trial = Trial(bot, conditions.setups, conditions.limits, conditions.sandbox, deals, False, seconds, seed)
+    trial = Trial(bot, conditions.setups, conditions.limits, deals, False, seconds, seed)
     note(printable(f"Checking {bot.name} against random: {conditions}."))
     with open_workers(0) as workers, err.status("Playing") as status:
-        drive(trial.job, workers, lambda: status.update(f"{_matches(trial)} matches played"))
+        drive(Job(trial, conditions.sandbox), workers, lambda: status.update(f"{_matches(trial)} matches played"))
     _print_summary(trial, bot)
     _print_faults(trial, spec, seed, data)
     if failed := [report.setup.game.id for report in trial.reports.values() if report.fault]:

@@ -14,13 +14,14 @@ from arena.wording import describe_setup
 from arena.workbench.fault_report import FaultReport
 from arena_engine.errors import counted
 from arena_tournaments.bot_files import local_bots
-from arena_tournaments.dispatch.comparison import Comparison, Contender
-from arena_tournaments.dispatch.dispatcher import drive
+from arena_tournaments.dispatch.dispatcher import CannotGoOn, drive
+from arena_tournaments.dispatch.job import Job
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.settings import TournamentSettings, limits_of, setups_for
 from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.sequential import BOUND, SequentialTest
-from arena_tournaments.workers.workers import open_workers
+from arena_tournaments.schedules.comparison import Comparison, Contender
+from arena_tournaments.workers.opening import open_workers
 
 _GAUGE_REACH: Final = 15
 
@@ -34,32 +35,30 @@ def compare_bots(settings: TournamentSettings, elo0: float, elo1: float, data: P
     seed = settings.seed or secrets.token_hex(4)
     comparison = Comparison(new, old, setup, test, settings.deals, limits_of(settings), Key.new(seed))
     note(printable(f"{new.name} against copies of {old.name}: {describe_setup(setup)}, seed {seed}."))
-    finished = _play(comparison, settings)
+    status = _play(comparison, settings)
 
     print(json.dumps(_summary(comparison, seed)) if as_json else _verdict(comparison))
     for contender, spec in zip((comparison.new, comparison.old), settings.bots, strict=True):
         _note_faults(comparison, contender, spec, seed, data)
-    if comparison.voids:
-        note(comparison.voids[0].rstrip())
-        note(f"Failures of the arena's own, such as that one, made it skip {counted(len(comparison.voids), 'deal')}.")
-    if not finished:
-        return INTERRUPTED
-    return 1 if comparison.voids and not test.decided else 0
+    return status
 
 
-def _play(comparison: Comparison, settings: TournamentSettings) -> bool:
-    """False if it was interrupted."""
+def _play(comparison: Comparison, settings: TournamentSettings) -> int:
+    """The exit status."""
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
         with (
             open_workers(settings.workers, settings.ray) as workers,
             Live(console=err, transient=True, auto_refresh=False) as live,
         ):
-            drive(comparison.job, workers, lambda: live.update(gauge(comparison.test), refresh=True))
+            drive(Job(comparison), workers, lambda: live.update(gauge(comparison.test), refresh=True))
     except KeyboardInterrupt:
         signal.signal(signal.SIGINT, signal.SIG_IGN)
-        return False
-    return True
+        return INTERRUPTED
+    except CannotGoOn as error:
+        note(f"{error.output}{error}")
+        return 1
+    return 0
 
 
 def gauge(test: SequentialTest) -> Text:
@@ -102,7 +101,7 @@ def _summary(comparison: Comparison, seed: str) -> dict[str, Any]:
         "even_score": round(test.expected_score(0), 4),
         "deals": test.deals,
         "matches": test.deals * setup.players,
-        "void_deals": len(comparison.voids),
+        "void_deals": 0,  # No deal is skipped. The key stays for programs that read it.
         "llr": round(test.llr, 3),
         "bound": round(BOUND, 3),
         "elo0": test.elo0,

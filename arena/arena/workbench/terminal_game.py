@@ -59,9 +59,11 @@ class TerminalGame:
         seats = range(setup.players)
         self._names = [f"Seat {n} ({printable(self._bots[n].name) if n != seat else 'you'})" for n in seats]
         deal = Deal(0, tuple(_PERSON if n == seat else self._bots[n].id for n in seats))
-        house = {bot.id: House.of(bot.source, setup) for bot in bots if not bot.is_program}
         state = setup.new_game(self._key.deal_seed(0))
-        self._match = Match(setup, self._key, deal, 0, state, house, House.of("greedy", setup))
+        self._match = Match(setup, self._key, deal, 0, state, House.of("greedy", setup))
+        for number, bot in self._bots.items():
+            if not bot.is_program:
+                self._match.hand_to(House.of(bot.source, setup), number)
         self._told = self._match.state.clone()
         self._moves_told = 0
 
@@ -69,7 +71,7 @@ class TerminalGame:
         match, encoder = self._match, TurnEncoder(self._setup)
         _say(f"{describe_setup(self._setup)}. You are seat {self._seat}. Type help, rules or quit at any turn.")
         programs = {seat: bot for seat, bot in self._bots.items() if bot.is_program}
-        with programs_at(programs, self._setup.game.id) as ask:
+        with programs_at(programs, self._setup) as ask:
             while self._advance():
                 if match.seat != self._seat:
                     turn = match.question(encoder, self._key.match_id(0, 0))

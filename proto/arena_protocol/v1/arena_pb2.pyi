@@ -68,9 +68,11 @@ class _TournamentStateEnumTypeWrapper(_enum_type_wrapper._EnumTypeWrapper[_Tourn
     TOURNAMENT_STATE_RUNNING: _TournamentState.ValueType  # 1
     """It has matches left. The ladder is always running."""
     TOURNAMENT_STATE_FINISHED: _TournamentState.ValueType  # 2
-    """Every match is played or void."""
+    """Every match is played."""
     TOURNAMENT_STATE_CANCELLED: _TournamentState.ValueType  # 3
     """The organiser stopped it."""
+    TOURNAMENT_STATE_STOPPED: _TournamentState.ValueType  # 4
+    """It was begun by `arena run`, which has ended without finishing it."""
 
 class TournamentState(_TournamentState, metaclass=_TournamentStateEnumTypeWrapper):
     """Where a tournament stands."""
@@ -80,9 +82,11 @@ TOURNAMENT_STATE_UNSPECIFIED: TournamentState.ValueType  # 0
 TOURNAMENT_STATE_RUNNING: TournamentState.ValueType  # 1
 """It has matches left. The ladder is always running."""
 TOURNAMENT_STATE_FINISHED: TournamentState.ValueType  # 2
-"""Every match is played or void."""
+"""Every match is played."""
 TOURNAMENT_STATE_CANCELLED: TournamentState.ValueType  # 3
 """The organiser stopped it."""
+TOURNAMENT_STATE_STOPPED: TournamentState.ValueType  # 4
+"""It was begun by `arena run`, which has ended without finishing it."""
 Global___TournamentState: _TypeAlias = TournamentState  # noqa: Y015
 
 @_typing.final
@@ -203,6 +207,7 @@ class Tournament(_message.Message):
     STATE_FIELD_NUMBER: _builtins.int
     MATCHES_PLANNED_FIELD_NUMBER: _builtins.int
     MATCHES_PLAYED_FIELD_NUMBER: _builtins.int
+    TROUBLE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Never empty."""
     state: Global___TournamentState.ValueType
@@ -210,7 +215,9 @@ class Tournament(_message.Message):
     matches_planned: _builtins.int
     """0 for the ladder, which has no end."""
     matches_played: _builtins.int
-    """0 or more. In a finished tournament, any that are missing were void."""
+    """0 or more."""
+    trouble: _builtins.str
+    """The failure of the arena's own that holds it up, in a line. Empty if there is none."""
     def __init__(
         self,
         *,
@@ -218,10 +225,11 @@ class Tournament(_message.Message):
         state: Global___TournamentState.ValueType = ...,
         matches_planned: _builtins.int = ...,
         matches_played: _builtins.int = ...,
+        trouble: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "state", b"state"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "state", b"state", "trouble", b"trouble"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.bot_files.launch import resolve_command, shadowed_modules
+from arena_tournaments.bot_files.launch import MissingProgram, resolve_command, shadowed_modules
 from arena_tournaments.bot_files.limits import MAX_FILES
 from arena_tournaments.bot_files.selection import Selection, composed, files_under, is_junk
 from arena_tournaments.bot_files.settings import BotSettings, is_bot_file, read_settings
@@ -47,6 +47,8 @@ class BotPackage:
         """The arguments that start the bot in `root` on this machine. Raises ArenaError if it cannot start here."""
         try:
             words = resolve_command(self.settings.run, self.root)
+        except MissingProgram as error:
+            raise MissingProgram(f"{self.name}: {error}", error.program) from None
         except (ArenaError, OSError) as error:
             raise ArenaError(f"{self.name}: {error}") from None
         # -P keeps the folder off the module path, where a random.py would hide the standard library's.

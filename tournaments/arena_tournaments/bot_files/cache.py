@@ -4,7 +4,6 @@ import json
 import os
 import re
 import shutil
-import stat
 import tempfile
 import time
 from collections.abc import Callable
@@ -18,6 +17,7 @@ from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.bot_files.archive import pack, unpack
 from arena_tournaments.bot_files.bot import BotPackage, from_folder
 from arena_tournaments.bot_files.limits import MIB
+from arena_tournaments.model.cache_folder import cache_folder
 
 DIGEST: Final = re.compile(r"[0-9a-f]{64}")
 # Written last, so an entry without it is unfinished.
@@ -26,20 +26,6 @@ MAX_CACHE_BYTES: Final = 4096 * MIB
 BLOCK_BYTES: Final = 4096
 # A bot that was asked for this recently may be running, so it stays even if the cache is over its size.
 IN_USE_SECONDS: Final = 3600
-
-
-def cache_folder() -> Path:
-    """ARENA_CACHE, or a folder of this user's among the temporary files. Nobody else may enter it."""
-    if not hasattr(os, "getuid"):
-        raise ArenaError("Unpacking a bot needs Unix's file owners. Give the bot's folder, or on Windows use WSL.")
-    folder = Path(os.environ.get("ARENA_CACHE") or Path(tempfile.gettempdir(), f"card-arena-{os.getuid()}"))
-    folder.mkdir(mode=0o700, parents=True, exist_ok=True)
-    status = folder.lstat()
-    if status.st_uid != os.getuid() or not stat.S_ISDIR(status.st_mode):
-        raise ArenaError(f"{folder}: the bots' cache must be a folder of your own. Set ARENA_CACHE to one.")
-    bots = folder.resolve() / "bots"
-    bots.mkdir(mode=0o700, exist_ok=True)
-    return bots
 
 
 def materialise(digest: str, fetch: Callable[[], bytes]) -> BotPackage:

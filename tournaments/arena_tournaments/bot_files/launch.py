@@ -19,6 +19,12 @@ SCRIPT_SUFFIXES: Final = (".py", ".sh", ".js", ".mjs", ".cjs", ".jar")
 MAX_MENDED_SCRIPT: Final = 100_000
 
 
+class MissingProgram(ArenaError):
+    def __init__(self, message: str, program: str) -> None:
+        super().__init__(message)
+        self.program = program
+
+
 def search_path() -> str:
     """The PATH with this interpreter first, so `python` in a bot's scripts has the kit too."""
     return os.pathsep.join([str(Path(sys.executable).parent), os.environ.get("PATH", os.defpath)])
@@ -79,7 +85,9 @@ def _installed(program: str) -> str:
     if PYTHONS.fullmatch(program):
         return sys.executable
     if not shutil.which(program, path=search_path()):
-        raise ArenaError(f"it needs the program {quoted(program)}, which is not installed on this machine.")
+        raise MissingProgram(
+            f"it needs the program {quoted(program)}, which is not installed on this machine.", program
+        )
     return program
 
 

@@ -1,9 +1,8 @@
 """How many deals make a block: enough for large batches, few enough that results keep arriving."""
 
+from collections.abc import Iterable
 from typing import Final
 
-from arena_tournaments.model.deals import Deal
-from arena_tournaments.model.entrants import Kind
 from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.referee.block import Block
 
@@ -25,16 +24,16 @@ class Pace:
     def __init__(self) -> None:
         self._seconds: dict[tuple[int, int], float] = {}
 
-    def seconds(self, event: int, deal: Deal) -> float:
+    def seconds(self, event: int, bots: Iterable[int]) -> float:
         """A deal with a bot that has not been timed yet fills a block by itself."""
-        return max(self._seconds.get((event, entrant), BLOCK_SECONDS) for entrant in deal.seats)
+        return max(self._seconds.get((event, entrant), BLOCK_SECONDS) for entrant in bots)
 
     def learn(self, block: Block, result: BlockResult) -> None:
         seconds = _seconds_per_deal(block, result)
-        if dialled_in := [id for id, entrant in block.entrants.items() if entrant.kind is Kind.DIAL_IN]:
+        if remote := [id for id, entrant in block.entrants.items() if entrant.is_remote]:
             seconds /= _NETWORK_FACTOR
         for id in block.entrants:
-            if id in dialled_in or not dialled_in or (block.event, id) not in self._seconds:
+            if id in remote or not remote or (block.event, id) not in self._seconds:
                 self._seconds[block.event, id] = seconds
 
 
@@ -48,4 +47,4 @@ def _seconds_per_deal(block: Block, result: BlockResult) -> float:
             seconds = min(seconds, BLOCK_SECONDS / 2)
         else:
             seconds /= _QUICK_FACTOR
-    return seconds / len(block.deals)
+    return max(seconds, _BATCH_SECONDS) / len(block.deals)

@@ -7,14 +7,14 @@ from typing import Final
 
 from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.bot_files import BotPackage, local_bots
-from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.dispatch.planned import PlannedJob
+from arena_tournaments.dispatch.dispatcher import CannotGoOn, drive
+from arena_tournaments.dispatch.job import Job
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.plan import Plan
 from arena_tournaments.model.settings import TournamentSettings, setups_for
 from arena_tournaments.sandbox.sandbox import Sandbox
-from arena_tournaments.schedules.planning import plan_tournament
-from arena_tournaments.store import matches, tournaments
+from arena_tournaments.schedules.planning import find_schedule, plan_tournament
+from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import Recorder
 from arena_tournaments.store.refitter import Refitter
@@ -66,20 +66,20 @@ def check_resumable(db: Database, tournament: Tournament) -> None:
 
 def claim(db: Database, tournament: Tournament) -> AbstractContextManager[None]:
     """Only one process at a time plays a tournament."""
-    return db.exclusively(f"tournament-{tournament.id}", f"{quoted(tournament.name)} is being played right now.")
+    return db.exclusively(tournaments.lock_name(tournament.id), f"{quoted(tournament.name)} is being played right now.")
 
 
-def remaining_job(db: Database, tournament: Tournament, sandbox: Sandbox | None) -> PlannedJob:
-    unplayed = {event.id: matches.unplayed(db, event) for event in tournament.events}
-    job = PlannedJob(tournaments.load_plan(db, tournament), Recorder(db, tournament.id), sandbox, unplayed)
-    job.runs_ahead = True
-    return job
+def remaining_job(db: Database, tournament: Tournament, sandbox: Sandbox | None) -> Job:
+    schedule = find_schedule(tournament.schedule)(tournaments.load_plan(db, tournament))
+    return Job(schedule, sandbox, Recorder(db, tournament))
 
 
-def play(
-    db: Database, tournament: Tournament, job: PlannedJob, workers: Workers, each_step: Callable[[], None]
-) -> None:
+def play(db: Database, tournament: Tournament, job: Job, workers: Workers, each_step: Callable[[], None]) -> None:
     tournaments.set_state(db, tournament.id, State.RUNNING)
     with Refitter(db, lambda: [tournament.name], _REFIT_SECONDS):
-        drive(job, workers, each_step)
-    tournaments.set_state(db, tournament.id, State.FINISHED)
+        try:
+            drive(job, workers, each_step)
+        except CannotGoOn:
+            tournaments.set_trouble(db, tournament.name, job.setbacks.trouble)
+            raise
+    tournaments.finish(db, tournament.id)

@@ -1,7 +1,7 @@
-"""A deal, and the order in which a line-up sits for it."""
+"""Deals: how a schedule asks for them, and the order in which a line-up sits for each."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cache
 from itertools import combinations
 from typing import NamedTuple
@@ -13,6 +13,26 @@ from arena_engine.rng import Rng
 Lineup = tuple[int, ...]
 
 
+class Fixture(NamedTuple):
+    """`deals` deals of one event for one line-up, numbered from `first`.
+
+    `earlier` counts the deals that the line-up has had before, since partners and copies change from deal to deal.
+    """
+
+    event: int
+    lineup: Lineup
+    first: int
+    deals: int
+    earlier: int = 0
+
+    @property
+    def numbers(self) -> range:
+        return range(self.first, self.first + self.deals)
+
+
+Round = list[Fixture]
+
+
 class Deal(NamedTuple):
     """One shuffle of the cards, played in every rotation of `seats`, which holds entrants' ids."""
 
@@ -22,10 +42,10 @@ class Deal(NamedTuple):
     def rotated(self, rotation: int) -> tuple[int, ...]:
         return self.seats[rotation:] + self.seats[:rotation]
 
-    def copies(self, rotation: int) -> Iterator[tuple[int, int]]:
+    def copies(self, rotation: int) -> list[tuple[int, int]]:
         """For each seat, its entrant and how many earlier seats that entrant has too."""
         seats = self.rotated(rotation)
-        return ((entrant, seats[:seat].count(entrant)) for seat, entrant in enumerate(seats))
+        return [(entrant, seats[:seat].count(entrant)) for seat, entrant in enumerate(seats)]
 
 
 def seat_order(lineup: Lineup, setup: Setup, deal: int, seed: int, fillers: Sequence[int] = ()) -> tuple[int, ...]:

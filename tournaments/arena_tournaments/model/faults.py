@@ -40,6 +40,10 @@ class Fault(NamedTuple):
 Reply = int | Failure
 
 
+class HostFailure(Exception):
+    """The arena or its machine failed. No bot is charged, and what was being played is played again."""
+
+
 def last_words(text: str) -> str:
     """The line of a traceback or of a program's output that most likely names the cause, safe to print."""
     lines = [line for line in text.splitlines() if line.strip()]

@@ -20,6 +20,8 @@ _PAGE: Final = Struct(f"<{SEEDS_PER_PAGE}Q")
 @dataclass(frozen=True, repr=False)
 class Key:
     secret: bytes
+    # Keys that take over, each with the number of the first deal that comes from it, in order.
+    later: tuple[tuple[int, "Key"], ...] = ()
 
     @classmethod
     def new(cls, seed: str | None = None) -> Self:
@@ -31,34 +33,42 @@ class Key:
 
     def for_game(self, game: str) -> Self:
         """The key of one game's matches, which do not depend on what other games are played."""
-        return type(self)(self._hash(f"game {game}", KEY_BYTES))
+        later = tuple((first, key.for_game(game)) for first, key in self.later)
+        return type(self)(self._hash(f"game {game}", KEY_BYTES), later)
+
+    def for_deal(self, deal: int) -> "Key":
+        """The one key from which this deal comes."""
+        for first, key in reversed(self.later):
+            if deal >= first:
+                return key
+        return self
 
     def lineup_seed(self) -> int:
         return int.from_bytes(self._hash("line-ups", 16))
 
     def seating_seed(self, deal: int) -> int:
-        return int.from_bytes(self._hash(f"seating {deal}", 16))
+        return int.from_bytes(self.for_deal(deal)._hash(f"seating {deal}", 16))
 
     def deal_seed(self, deal: int) -> int:
-        return int.from_bytes(self._hash(f"deal {deal}", 16))
+        return int.from_bytes(self.for_deal(deal)._hash(f"deal {deal}", 16))
 
     def deal_id(self, deal: int) -> str:
         """What records call the deal. No bot is told it."""
-        return self._hash(f"deal id {deal}", 8).hex()
+        return self.for_deal(deal)._hash(f"deal id {deal}", 8).hex()
 
     def match_id(self, deal: int, rotation: int) -> str:
-        return self._hash(f"match {deal} {rotation}", 8).hex()
+        return self.for_deal(deal)._hash(f"match {deal} {rotation}", 8).hex()
 
     def house_seed(self, deal: int, rotation: int) -> int:
         """Each seat takes the stream of its own number."""
-        return int.from_bytes(self._hash(f"house {deal} {rotation}", 7))
+        return int.from_bytes(self.for_deal(deal)._hash(f"house {deal} {rotation}", 7))
 
     def turn_seed(self, deal: int, rotation: int, turn: int) -> int:
         return self.turn_seeds(deal, rotation, turn // SEEDS_PER_PAGE)[turn % SEEDS_PER_PAGE]
 
     def turn_seeds(self, deal: int, rotation: int, page: int) -> list[int]:
         """The seeds of several turns in a row, since a long hash costs no more than a short one."""
-        words = _PAGE.unpack(self._hash(f"turns {deal} {rotation} {page}", _PAGE.size))
+        words = _PAGE.unpack(self.for_deal(deal)._hash(f"turns {deal} {rotation} {page}", _PAGE.size))
         return [word >> _SPARE_BITS for word in words]
 
     def _hash(self, label: str, size: int) -> bytes:

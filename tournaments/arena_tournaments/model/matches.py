@@ -35,12 +35,14 @@ class BlockResult:
     matches: list[PlayedMatch] = field(default_factory=list)
     # Deals that a bug of ours spoiled, each with its traceback.
     spoiled: dict[int, str] = field(default_factory=dict)
+    # Deals that a bot forfeited only because it was suspended during this block. They count as not played.
+    put_off: set[int] = field(default_factory=set)
     effort: dict[int, Effort] = field(default_factory=dict)
     output: dict[int, str] = field(default_factory=dict)
     suspended: dict[int, Failure] = field(default_factory=dict)
     # The games that each program named in its hello; none means all.
     claims: dict[int, tuple[str, ...]] = field(default_factory=dict)
-    # How many times a player was given the turns that waited for it.
+    # How many times a bot was given the turns that waited for it.
     batches: int = 0
     play_seconds: float = 0.0
     start_seconds: float = 0.0

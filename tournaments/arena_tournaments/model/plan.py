@@ -2,9 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from arena_engine import Setup
-from arena_tournaments.model.deals import Deal, Lineup, seat_order
+from arena_tournaments.model.deals import Deal, Fixture, Lineup, seat_order
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.settings import TimeLimits
@@ -12,11 +13,12 @@ from arena_tournaments.model.settings import TimeLimits
 
 @dataclass(frozen=True)
 class Event:
-    """One game of a tournament, at one table size and with one set of options. It has one rating table."""
+    """One game of a tournament, with one number of players and one set of options. It has one rating table."""
 
     id: int
     setup: Setup
     key: Key
+    # Set only by a schedule that knows its line-ups before play.
     lineups: Sequence[Lineup] = ()
     deals_each: int = 0
     # Entrants that take the seats which a line-up leaves empty. With none, its own bots are copied.
@@ -30,10 +32,13 @@ class Event:
     def matches(self) -> int:
         return self.deals * self.setup.players
 
-    def deal(self, number: int) -> Deal:
-        lineup, nth = divmod(number, self.deals_each)
-        seed = self.key.seating_seed(number)
-        return Deal(number, seat_order(self.lineups[lineup], self.setup, nth, seed, self.fillers))
+    def bots_with(self, lineup: Lineup) -> frozenset[int]:
+        """The line-up, and those who may fill its empty seats."""
+        return frozenset((*lineup, *(self.fillers if len(lineup) < self.setup.players else ())))
+
+    def deal(self, fixture: Fixture, number: int) -> Deal:
+        nth = fixture.earlier + number - fixture.first
+        return Deal(number, seat_order(fixture.lineup, self.setup, nth, self.key.seating_seed(number), self.fillers))
 
 
 @dataclass(frozen=True)
@@ -43,6 +48,12 @@ class Plan:
     events: Sequence[Event]
     limits: TimeLimits = field(default_factory=TimeLimits)
     sandboxed: bool = False
+    # The name of a module in `schedules`, and whatever that schedule needs to be made again, as JSON values.
+    schedule: str = "round-robin"
+    schedule_settings: Mapping[str, Any] = field(default_factory=dict)
+
+    def event(self, id: int) -> Event:
+        return next(event for event in self.events if event.id == id)
 
     @property
     def matches(self) -> int:

@@ -27,3 +27,5 @@ class Block:
     # Entrants that forfeit, each with the failure that suspended it, and those that get one more chance.
     suspended: Mapping[int, Failure] = field(default_factory=dict)
     on_probation: frozenset[int] = frozenset()
+    # In a trial, the runtimes that bots may count on. Otherwise None: every bot's command has been seen to work.
+    promised: frozenset[str] | None = None

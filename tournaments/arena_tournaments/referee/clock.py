@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import Final
 
+from arena_tournaments.referee.pauses import running_time
 from arena_tournaments.sandbox.procfs import Usage
 
 _LONGEST_WINDOW: Final = 0.25
@@ -13,8 +14,8 @@ _WALL_EXTRA: Final = 20.0
 
 
 def idle_time() -> float:
-    """A time that stands still while this thread works, as the referee does for house bots' moves."""
-    return time.monotonic() - time.thread_time()
+    """A time that stands still while the referee is paused, or busy, as it is with house bots' moves."""
+    return running_time() - time.thread_time()
 
 
 class Clock:

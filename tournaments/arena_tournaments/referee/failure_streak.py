@@ -1,4 +1,4 @@
-"""When a bot that keeps failing is suspended."""
+"""A bot's failures in a row on one worker. Enough of them suspend it."""
 
 import time
 from typing import Final
@@ -9,7 +9,7 @@ DEATHS: Final = 3
 FAILED_STARTS: Final = 2
 
 
-class Health:
+class FailureStreak:
     """One bot's run of failures on one worker, across all its processes there."""
 
     def __init__(self) -> None:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from arena_bots.house import house_bot
 from arena_engine import IllegalMove, Setup, State
-from arena_engine.playthrough import Playthrough
+from arena_engine.fast.playthrough import Playthrough
 from arena_engine.records import ranks_after_faults
 from arena_engine.rng import Rng
 from arena_engine.search import Policy
@@ -15,6 +15,7 @@ from arena_tournaments.model.deals import Deal
 from arena_tournaments.model.faults import Failure, Fault, FaultKind, Reply
 from arena_tournaments.model.keys import SEEDS_PER_PAGE, Key
 from arena_tournaments.model.matches import Effort, PlayedMatch, pack_replay
+from arena_tournaments.referee.pauses import SHORTEST_PAUSE, pauses_in_last
 
 
 class House(NamedTuple):
@@ -32,9 +33,7 @@ class House(NamedTuple):
 class Match:
     """Plays forced moves and house bots' moves itself, and stops whenever another bot has to be asked."""
 
-    def __init__(
-        self, setup: Setup, key: Key, deal: Deal, rotation: int, state: State, house: dict[int, House], stand_in: House
-    ) -> None:
+    def __init__(self, setup: Setup, key: Key, deal: Deal, rotation: int, state: State, stand_in: House) -> None:
         self.deal = deal
         self.rotation = rotation
         self.seats = deal.rotated(rotation)
@@ -51,9 +50,6 @@ class Match:
         self._stand_in = stand_in
         self._choosers: dict[int, tuple[Policy, Effort, Rng]] = {}
         self._at_random: dict[int, Effort] = {}
-        for seat, bot in enumerate(self.seats):
-            if bot in house:
-                self._sit(house[bot], seat)
 
     def advance(self, until: float) -> bool:
         """Plays on; false if it paused because `perf_counter()` passed `until`."""
@@ -64,7 +60,8 @@ class Match:
                 return False
             choose, effort, rng = self._choosers[seat]
             move = choose(state.view(seat), state.legal_moves(), rng)
-            effort.seconds += perf_counter() - began
+            took = perf_counter() - began
+            effort.seconds += took if took < SHORTEST_PAUSE else max(0.0, took - sum(pauses_in_last(took)))
             effort.moves += 1
             playthrough.apply(move)
         self.seat = seat
@@ -86,7 +83,7 @@ class Match:
             except IllegalMove:
                 reply = Failure(FaultKind.ILLEGAL, f"played {self._describe(reply)}")
         self.faults.append(Fault(self.seat, self.playthrough.turn(), reply.kind.value, reply.message))
-        self._sit(self._stand_in, self.seat)
+        self.hand_to(self._stand_in, self.seat)
         return reply
 
     def played(self) -> PlayedMatch:
@@ -99,7 +96,8 @@ class Match:
         replay = pack_replay(self.playthrough.shuffles(), self.playthrough.moves())
         return PlayedMatch(self.deal.number, self.rotation, self.seats, self.state.scores(), ranks, self.faults, replay)
 
-    def _sit(self, bot: House, seat: int) -> None:
+    def hand_to(self, bot: House, seat: int) -> None:
+        """Has a house bot make that seat's moves from now on."""
         rng = Rng(self._house_seed, seat)
         if bot.choose:
             self._choosers[seat] = bot.choose, bot.effort, rng

@@ -10,6 +10,7 @@ from typing import Final
 
 from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, TOKEN_VARIABLE
 from arena_tournaments.bot_files import BotPackage, bot_environment, explain_failure
+from arena_tournaments.bot_files.cache import cached_copy
 from arena_tournaments.model.faults import Failure, FaultKind, last_words
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.clock import Clock
@@ -17,7 +18,7 @@ from arena_tournaments.referee.output import Output
 from arena_tournaments.referee.service import PlayService
 from arena_tournaments.referee.stream import NO_HELLO, Stream
 from arena_tournaments.sandbox import keeper
-from arena_tournaments.sandbox.procfs import Census, ProcessTree
+from arena_tournaments.sandbox.procfs import Census, ProcessTree, out_of_memory_kills
 from arena_tournaments.sandbox.sandbox import Sandbox
 
 _READ_BYTES: Final = 1 << 16
@@ -58,10 +59,12 @@ class BotProcess:
         self._last_output = self._open_line = b""
         self._stream: Stream | None = None
         self._killed_for: Failure | None = None
+        self._memory_kills = out_of_memory_kills()
         command = program.package.command()
         token, self._arrival = service.expect()
         if program.sandbox:
-            command, environment = program.sandbox.command(program.package, service.socket.path, token)
+            copy = cached_copy(program.package)
+            command, environment = program.sandbox.command(copy.command(), copy.root, service.socket.path, token)
         else:
             environment = plain_environment(service.socket.target, token)
         self._keeper = subprocess.Popen(
@@ -105,6 +108,14 @@ class BotProcess:
             if self._exited.done():
                 return self._killed_for or self._death(FaultKind.CRASH)
         return failure
+
+    def has_exited(self) -> bool:
+        return self._exited.done()
+
+    def was_killed_for_the_machine(self) -> bool:
+        """Whether the kernel ended it for want of memory, although it was held to a limit and had kept to that."""
+        killed = self._keeper.returncode in (-signal.SIGKILL, 128 + signal.SIGKILL) and not self._killed_for
+        return killed and self._program.sandbox is not None and out_of_memory_kills() > self._memory_kills
 
     def check_memory(self) -> int:
         """The bytes in use. Past the sandbox's limit, the bot is ended."""

@@ -1,53 +1,69 @@
-"""The referee of one worker: it takes a block, finds its players, and returns its matches."""
+"""The referee of one worker: it takes a block, finds its seats, and returns its matches."""
 
 import asyncio
 import threading
-import time
 from collections import defaultdict
 from collections.abc import Sequence
 from concurrent.futures import Future
+from dataclasses import replace
+from itertools import count
 from typing import Final
 
-from arena_tournaments.model.entrants import Kind
-from arena_tournaments.model.faults import Failure
+from arena_tournaments.model.entrants import Entrant
+from arena_tournaments.model.faults import Failure, FaultKind
 from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.referee.block import Block
-from arena_tournaments.referee.match_batch import Room
+from arena_tournaments.referee.match_batch import MatchBatch
+from arena_tournaments.referee.pauses import running_time
 from arena_tournaments.referee.pool import Locate, Place, Pool
-from arena_tournaments.referee.seats import Player, Relay, RelayedPlayer
+from arena_tournaments.referee.seats import HouseSeat, Relay, RemoteSeat, Seat
 
 # Different faults noted in one bot's log for one block.
 _MAX_NOTES: Final = 5
 
 
 class Referee:
-    """Plays one block at a time on a thread of its own, which also tends the idle processes between blocks."""
+    """Plays blocks on a thread of its own, which also tends the idle processes between blocks."""
 
     def __init__(self, node: str = "local", memory: int | None = None) -> None:
         self._node = node
         self._pool = Pool(memory)
         self._loop = asyncio.new_event_loop()
-        self._playing: asyncio.Task[object] | None = None
+        self._playing: dict[str, asyncio.Task[object]] = {}
         self._thread = threading.Thread(target=self._loop.run_forever, name="referee", daemon=True)
         self._thread.start()
 
     def play(self, block: Block, locate: Locate, relay: Relay | None = None) -> Future[BlockResult]:
-        return asyncio.run_coroutine_threadsafe(self._play(block, locate, relay), self._loop)
+        """Cancelling the future abandons the block."""
+        return asyncio.run_coroutine_threadsafe(self._play_apart(block, locate, relay), self._loop)
 
     def close(self) -> None:
-        """Abandons the block in play and ends every bot."""
+        """Abandons the blocks in play and ends every bot."""
         asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()
         self._loop.call_soon_threadsafe(self._loop.stop)
         self._thread.join()
 
     async def _close(self) -> None:
-        if self._playing:
-            self._playing.cancel()
-            await asyncio.wait((self._playing,))
+        for task in self._playing.values():
+            if not task.cancelling():
+                task.cancel()
+        await asyncio.gather(*self._playing.values(), return_exceptions=True)
         await self._pool.close()
 
+    async def _play_apart(self, block: Block, locate: Locate, relay: Relay | None) -> BlockResult:
+        """Blocks of one run that are played at the same time cannot share processes, so each gets a run of its own."""
+        run = next(run for n in count() if (run := f"{block.run}/{n}") not in self._playing)
+        task = asyncio.current_task()
+        assert task
+        self._playing[run] = task
+        try:
+            return await self._play(replace(block, run=run), locate, relay)
+        except ExceptionGroup as group:
+            raise group.exceptions[0] from None
+        finally:
+            del self._playing[run]
+
     async def _play(self, block: Block, locate: Locate, relay: Relay | None) -> BlockResult:
-        self._playing = asyncio.current_task()
         result = BlockResult(self._node)
         failures: dict[int, list[tuple[str, Failure]]] = defaultdict(list)
         bots = {
@@ -57,41 +73,59 @@ class Referee:
         }
         every = range(block.setup.players)
         waves = [every] if self._pool.fits(_places(block, every)) else [range(one, one + 1) for one in every]
-        try:
-            for rotations in waves:
-                room = Room(block, result, lambda id, match, failure: failures[id].append((match, failure)))
-                await self._play_rotations(block, rotations, room, result, relay)
-        except BaseException:
-            await self._pool.discard_borrowed()
-            raise
-        result.matches = sorted(match for match in result.matches if match.deal not in result.spoiled)
+        for rotations in waves:
+            batch = MatchBatch(block, result, lambda id, match, failure: failures[id].append((match, failure)))
+            await self._play_rotations(block, rotations, batch, result, relay)
         for id in block.entrants:
             output = bots[id].program.output.take() if id in bots else ""
             if log := output + _notes(failures[id], output):
                 result.output[id] = log
-            if id in bots and (failure := bots[id].health.suspended_for):
+            if id in bots and (failure := bots[id].streak.suspended_for):
                 result.suspended[id] = failure
+        result.put_off = _forfeited_by(result.suspended.keys() - block.suspended.keys(), result) - result.spoiled.keys()
+        unplayed = result.put_off | result.spoiled.keys()
+        result.matches = sorted(match for match in result.matches if match.deal not in unplayed)
         return result
 
     async def _play_rotations(
-        self, block: Block, rotations: Sequence[int], room: Room, result: BlockResult, relay: Relay | None
+        self, block: Block, rotations: Sequence[int], batch: MatchBatch, result: BlockResult, relay: Relay | None
     ) -> None:
-        began = time.perf_counter()
-        players: dict[tuple[int, int, int], Player] = {}
-        for place, player in (await self._pool.borrow(_places(block, rotations))).items():
-            players[place.entrant, place.rotation, place.copy] = player
-            if player.stream:
-                result.claims[place.entrant] = player.stream.games
+        began, places = running_time(), _places(block, rotations)
+        seats: dict[tuple[int, int, int], Seat] = {}
         for id, entrant in block.entrants.items():
-            if entrant.kind is Kind.DIAL_IN:
-                assert relay, "only a server has dialled-in bots"
-                relayed = RelayedPlayer(entrant.name, block.limits, relay)
-                players |= {(id, one, 0): relayed for one in rotations}
-        started = time.perf_counter()
-        await room.play(rotations, players)
-        self._pool.hand_back()
+            if not entrant.is_program:
+                seat = _seat_without_process(entrant, block, relay)
+                seats |= {(id, one, copy): seat for one in rotations for copy in range(block.setup.players)}
+        try:
+            for place, process in (await self._pool.borrow(block, places)).items():
+                seats[place.entrant, place.rotation, place.copy] = process
+                if process.stream:
+                    result.claims[place.entrant] = process.stream.games
+            started = running_time()
+            await batch.play(rotations, seats)
+        except BaseException:
+            await self._pool.discard(places)
+            raise
+        self._pool.hand_back(places)
         result.start_seconds += started - began
-        result.play_seconds += time.perf_counter() - started
+        result.play_seconds += running_time() - started
+
+
+def _seat_without_process(entrant: Entrant, block: Block, relay: Relay | None) -> Seat:
+    if not entrant.is_remote:
+        return HouseSeat(entrant.source, block.setup)
+    assert relay, "only a server has dialled-in bots"
+    return RemoteSeat(entrant.name, block.limits, relay)
+
+
+def _forfeited_by(bots: set[int], result: BlockResult) -> set[int]:
+    """The deals in which one of `bots` forfeited a match, and had no other fault."""
+    kinds: dict[tuple[int, int], set[str]] = defaultdict(set)
+    for match in result.matches if bots else ():
+        for fault in match.faults:
+            kinds[match.deal, match.seats[fault.seat]].add(fault.kind)
+    charged = {deal for (deal, bot), own in kinds.items() if bot in bots and own != {FaultKind.FORFEIT}}
+    return {deal for deal, bot in kinds if bot in bots} - charged
 
 
 def _places(block: Block, rotations: Sequence[int]) -> list[Place]:

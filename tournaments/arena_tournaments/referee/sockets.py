@@ -8,7 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final
 
-from arena_tournaments.sandbox.locks import try_lock
+from arena_tournaments.sandbox.folder_lock import lock_folder
 
 _PREFIX: Final = "arena-play-"
 _SOCKET: Final = "play.sock"
@@ -24,16 +24,8 @@ def sweep_sockets() -> None:
     """Removes the sockets of processes that have ended. A live one holds a lock on its socket's folder."""
     for socket in _sockets_folder().glob(f"{_PREFIX}*/{_SOCKET}"):
         with suppress(OSError):
-            os.close(_lock(socket.parent))
+            os.close(lock_folder(socket.parent))
             shutil.rmtree(socket.parent)
-
-
-def _lock(folder: Path) -> int:
-    descriptor = os.open(folder, os.O_RDONLY)
-    if not try_lock(descriptor):
-        os.close(descriptor)
-        raise BlockingIOError
-    return descriptor
 
 
 class PrivateSocket:
@@ -43,7 +35,7 @@ class PrivateSocket:
         sweep_sockets()
         self.path = Path(tempfile.mkdtemp(prefix=_PREFIX, dir=_sockets_folder()), _SOCKET)
         self.target = f"unix://{self.path}"
-        self._lock = _lock(self.path.parent)
+        self._lock = lock_folder(self.path.parent)
 
     def close(self) -> None:
         shutil.rmtree(self.path.parent, ignore_errors=True)

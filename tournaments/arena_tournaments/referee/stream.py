@@ -7,6 +7,7 @@ from typing import Final
 import grpc
 from google.protobuf.message import DecodeError
 
+from arena_engine.errors import counted
 from arena_engine.games import GAMES
 from arena_protocol.channels import MAX_BATCH, PROTOCOL_VERSION
 from arena_protocol.turns import encode_turns, encode_welcome
@@ -70,6 +71,9 @@ class Stream:
         self._first_id = first_id
         self._replies: list[Reply | None] = []
         self._owed = 0
+        # Answers to this batch that named a turn which was never asked.
+        self._unknown = 0
+        self._lowest_id = first_id
         self._clock: Clock | None = None
         self._wakeup: asyncio.Future[None] | None = None
 
@@ -101,7 +105,7 @@ class Stream:
         self._first_id += len(self._replies)
         replies: list[Reply | None] = [None] * len(turns)
         self._replies = replies
-        self._owed = len(turns)
+        self._owed, self._unknown = len(turns), 0
         self._clock = clock
         self.send(news + encode_turns(turns, self._first_id, int(clock.shown() * 1000)))
         await asyncio.sleep(0)  # The message leaves before the clock starts.
@@ -125,9 +129,10 @@ class Stream:
                 pause = max(_READING_SECONDS, min(clock.window, remaining))
         if not self._owed:
             return None
-        return self.failure or Failure(
-            FaultKind.TIMEOUT, f"ran out of time ({clock.move_time:g} s a move, {clock.capacity:g} s on a full clock)"
-        )
+        message = f"ran out of time ({clock.move_time:g} s a move, {clock.capacity:g} s on a full clock)"
+        if self._unknown:
+            message += f", and {counted(self._unknown, 'answer')} named an unknown turn. Give the turn's id as turn_id"
+        return self.failure or Failure(FaultKind.TIMEOUT, message)
 
     async def _sleep(self, seconds: float) -> None:
         """Returns early when the batch is answered or the stream ends."""
@@ -167,6 +172,8 @@ class Stream:
             if 0 <= index < len(replies) and replies[index] is None and index not in fresh:
                 moved = answer.HasField("move") and not answer.HasField("error")
                 fresh[index] = answer.move if moved else _failure_in(answer)
+            elif index >= len(replies) or answer.turn_id < self._lowest_id:
+                self._unknown += 1
         if not fresh:
             return
         if self._clock.answered(len(fresh)):

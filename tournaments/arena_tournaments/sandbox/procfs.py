@@ -45,6 +45,12 @@ def _stat(pid: int) -> list[bytes]:
     return _read(f"/proc/{pid}/stat").rpartition(b")")[2].split()
 
 
+def out_of_memory_kills() -> int:
+    """How many processes the kernel has ended for want of memory, since it booted."""
+    found = re.search(rb"\noom_kill (\d+)", _read("/proc/vmstat"))
+    return int(found[1]) if found else 0
+
+
 class Census:
     """Finds the descendants of some processes. One scan serves them all, and reads only processes that are new."""
 

@@ -12,12 +12,12 @@ from typing import Final
 
 from arena_engine import COMPILED
 from arena_engine.errors import ArenaError, quoted
-from arena_tournaments.bot_files import BotPackage
-from arena_tournaments.bot_files.cache import cache_folder, cached_copy
-from arena_tournaments.bot_files.limits import MAX_BYTES, MAX_FILES, MIB
+from arena_tournaments.model.cache_folder import cache_folder
+from arena_tournaments.model.faults import HostFailure
 from arena_tournaments.sandbox import bubblewrap
 from arena_tournaments.sandbox.installation import find_installation
 
+MIB: Final = 2**20
 BOT_FOLDER: Final = Path("/bot")
 SOCKET: Final = Path("/run/arena.sock")
 # The packages that every Python bot can count on, and their modules.
@@ -69,14 +69,16 @@ class Sandbox:
         cause = trial.stdout.strip().rpartition("\n")[2][:300] or f"exit status {trial.returncode}"
         return f"The sandbox does not work: {cause.removesuffix('.')}. {bubblewrap.remedy(trial.stdout)}".strip()
 
-    def command(self, package: BotPackage, socket_path: str | Path, token: str) -> tuple[list[str], dict[str, str]]:
-        """The arguments and the whole environment that start the bot. It sees the files that it would upload."""
+    def command(
+        self, words: list[str], folder: Path, socket_path: str | Path, token: str
+    ) -> tuple[list[str], dict[str, str]]:
+        """The arguments and the whole environment that run `words` with `folder` as the bot's own."""
         if missing := bubblewrap.missing_parts():
-            raise ArenaError(f"The sandbox does not work: {missing}")
-        copy, socket = cached_copy(package), Path(socket_path).resolve()
+            raise HostFailure(f"The sandbox does not work: {missing}")
+        socket = Path(socket_path).resolve()
         # The bot may run as another user. The socket's private folder is what keeps others out.
         socket.chmod(0o666)
-        arguments = self._confine(copy.command(), {BOT_FOLDER: copy.root, SOCKET: socket}, BOT_FOLDER)
+        arguments = self._confine(words, {BOT_FOLDER: folder, SOCKET: socket}, BOT_FOLDER)
         return arguments, {**self._environment(), "ARENA_BOT_ADDRESS": f"unix://{SOCKET}", "ARENA_BOT_TOKEN": token}
 
     def runtimes(self) -> dict[str, str]:
@@ -95,14 +97,12 @@ class Sandbox:
         return {name: _distribution(name).version for name in (*PACKAGES, *self.extra_packages)}
 
     def limits(self) -> dict[str, int]:
-        """Every limit on an uploaded bot, by name."""
+        """Every limit on a bot's processes, by name."""
         return {
             "memory_bytes": self.memory,
             "processes": self.processes,
             "disk_bytes": self.disk,
             "open_files": bubblewrap.OPEN_FILES,
-            "upload_bytes": MAX_BYTES,
-            "upload_files": MAX_FILES,
         }
 
     def _modules(self) -> tuple[str, ...]:

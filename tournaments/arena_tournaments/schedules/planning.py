@@ -1,6 +1,7 @@
-"""From a tournament's settings and entrants to its plan."""
+"""From a tournament's settings and entrants to its plan, and from a plan to its schedule."""
 
 from collections.abc import Sequence
+from importlib import import_module
 
 from arena_engine import Setup
 from arena_engine.errors import ArenaError
@@ -8,7 +9,13 @@ from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import TimeLimits, TournamentSettings, limits_of, setups_for
-from arena_tournaments.schedules.lineups import choose_lineups
+from arena_tournaments.schedules.schedule import Schedule
+
+
+def find_schedule(name: str) -> type[Schedule]:
+    """A schedule is the `SCHEDULE` of the module in this folder that is named for it, so no list has to know it."""
+    schedule: type[Schedule] = import_module(f"{__package__}.{name.replace('-', '_')}").SCHEDULE
+    return schedule
 
 
 def plan_tournament(
@@ -16,9 +23,11 @@ def plan_tournament(
     entrants: Sequence[Entrant],
     challenger: Entrant | None = None,
     fillers: Sequence[Entrant] = (),
+    schedule: str | None = None,
 ) -> Plan:
-    """A round robin among `entrants`, or the gauntlet of one of them. A bot sits out games that it does not play."""
-    key = Key.new(settings.seed)
+    """By default a round robin, or the challenger's gauntlet. A bot sits out games that it does not play."""
+    schedule = schedule or ("gauntlet" if challenger else "round-robin")
+    kind, key = find_schedule(schedule), Key.new(settings.seed)
     events: list[Event] = []
     for setup in setups_for(settings.games, settings.players, settings.options):
         game = setup.game.id
@@ -29,8 +38,7 @@ def plan_tournament(
             problem = f"{game} needs at least two bots, and has {len(playing)}. Add one, such as --bot greedy."
         else:
             game_key = key.for_game(game)
-            seed = game_key.lineup_seed()
-            lineups = choose_lineups(playing, setup.players, settings.max_lineups, seed, challenger)
+            lineups = kind.choose_lineups(playing, setup, settings, game_key.lineup_seed(), challenger)
             filler_ids = tuple(filler.id for filler in fillers)
             events.append(Event(len(events) + 1, setup, game_key, lineups, settings.deals, filler_ids))
             continue
@@ -42,7 +50,7 @@ def plan_tournament(
         if not any(entrant.plays(event.setup.game.id) for event in events):
             raise ArenaError(f"{entrant.name} plays none of this tournament's games, only {', '.join(entrant.games)}.")
     everyone = {entrant.id: entrant for entrant in (*entrants, *fillers)}
-    return Plan(key, everyone, events, limits_of(settings), settings.sandbox)
+    return Plan(key, everyone, events, limits_of(settings), settings.sandbox, schedule, kind.settings_from(settings))
 
 
 def plan_one_against_copies(

@@ -3,6 +3,7 @@
 import shutil
 import sqlite3
 import tempfile
+import time
 from contextlib import closing
 from pathlib import Path
 
@@ -21,6 +22,13 @@ def back_up(db: Database, folder: Path) -> None:
             copy.mkdir(mode=0o700)
             with closing(sqlite3.connect(copy / FILE_NAME)) as connection:
                 db.connection.backup(connection)
+                # Play may go on in the original, and publish deals that a restored copy would then play again.
+                with connection:
+                    connection.execute(
+                        "UPDATE tournaments SET copied = ?, copied_after = (SELECT coalesce(max(id), 0) FROM matches) "
+                        "WHERE state != 'finished' AND NOT endless AND copied IS NULL",
+                        (time.time(),),
+                    )
                 digests = connection.execute("SELECT DISTINCT digest FROM versions WHERE kind = 'upload'").fetchall()
             # An archive is stored before its version is, and never changes.
             for archive in (db.archive(digest) for (digest,) in digests):

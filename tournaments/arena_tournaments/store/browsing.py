@@ -94,3 +94,19 @@ def fault_counts(db: Database, event: int, entrant: int) -> list[FaultCount]:
 
 def _below(before: int | None) -> int:
     return _NO_LIMIT if before is None else before
+
+
+class Workload(NamedTuple):
+    """What a whole store has played, for benchmarks."""
+
+    answers: int
+    faults: int
+    start_seconds: float
+    play_seconds: float
+    stored_bytes: int
+
+
+def workload(db: Database) -> Workload:
+    ((starting, playing),) = db.rows("SELECT total(start_seconds), total(play_seconds) FROM blocks")
+    answers, faults = db.value("SELECT sum(moves) FROM tallies"), db.value("SELECT count(*) FROM faults")
+    return Workload(answers, faults, starting, playing, db.value("PRAGMA page_count") * db.value("PRAGMA page_size"))

@@ -1,21 +1,22 @@
 """Opening a data folder, its transactions and its locks."""
 
-import os
+import shutil
 import sqlite3
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final
 
-from arena_engine.errors import ArenaError
-from arena_tournaments.sandbox.locks import try_lock
-from arena_tournaments.store.schema import MIGRATIONS
+from filelock import FileLock, Timeout
 
+from arena_engine.errors import ArenaError
+
+MIGRATIONS: Final = [step.read_text("utf-8") for step in sorted(Path(__file__).parent.glob("migrations/*.sql"))]
 FILE_NAME: Final = "arena.sqlite"
 _APPLICATION_ID: Final = int.from_bytes(b"Card")
 _BUSY_SECONDS: Final = 60
+_LEAST_FREE_BYTES: Final = 64 * 1024
 _LOCK_SECONDS: Final = 0.5
 _ADVICE: Final = {
     "SQLITE_FULL": "the disk is full. Free some space; everything stored so far is safe",
@@ -111,18 +112,25 @@ class Database:
     def exclusively(self, name: str, refusal: str, patience: float = _LOCK_SECONDS) -> Iterator[None]:
         """Holds the folder's lock of this name, which the system lets go of however the process ends."""
         try:
-            descriptor = os.open(self.folder / f".{name}.lock", os.O_CREAT | os.O_RDWR, 0o600)
+            lock = FileLock(self.folder / f".{name}.lock", mode=0o600, thread_local=False).acquire(patience)
+        except Timeout:
+            raise ArenaError(refusal) from None
         except OSError as error:
             raise StoreError(f"{self.folder} cannot be written: {error.strerror}.") from None
-        try:
-            deadline = time.monotonic() + patience
-            while not try_lock(descriptor):
-                if time.monotonic() > deadline:
-                    raise ArenaError(refusal)
-                time.sleep(0.05)
+        with lock:
             yield
-        finally:
-            os.close(descriptor)
+
+    def is_held(self, name: str) -> bool:
+        """Whether some process has the lock of this name."""
+        try:
+            with self.exclusively(name, "held", patience=0):
+                return False
+        except ArenaError as error:
+            return not isinstance(error, StoreError)
+
+    def trouble(self) -> str:
+        """Why nothing can be stored just now, if that can be told without writing."""
+        return "the data folder's disk is full" if shutil.disk_usage(self.folder).free < _LEAST_FREE_BYTES else ""
 
     def archive(self, digest: str) -> Path:
         """Where an uploaded bot's files are kept."""

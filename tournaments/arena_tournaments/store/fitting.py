@@ -3,20 +3,22 @@
 import time
 from collections import defaultdict
 from collections.abc import Mapping
+from datetime import UTC, datetime
 from typing import Final
 
 import numpy as np
 
-from arena_tournaments.model.entrants import Entrant, Kind
+from arena_engine.errors import counted
+from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import FaultKind
+from arena_tournaments.model.plan import Event
 from arena_tournaments.model.results import BotDetails, Results
 from arena_tournaments.ratings.build import build_table
 from arena_tournaments.ratings.table import Table
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, Tournament
 
-LADDER_ANCHOR: Final = "greedy"
 # A dialled-in bot can change unseen, so on a ladder only so many of its latest deals count.
 DIALLED_IN_DEALS: Final = 200
 # A snapshot is kept when a bot's deals have grown by this factor, so a history stays a few dozen points long.
@@ -27,7 +29,7 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
     with db.transaction(writing=False):
         revision = db.value("SELECT revision FROM events WHERE id = ?", event.id)
         entrants = tournaments.entrants(db, tournament.id)
-        results = _results(db, event, entrants, tournament.is_ladder)
+        results = results_of(db, event, entrants, tournament.is_endless)
         details = _details(db, tournament, event, entrants)
         deals = dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event.id))
     setup = event.setup
@@ -37,12 +39,19 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
         players=setup.players,
         options=setup.options,
         drop_ties=setup.game.drops_ties,
-        anchor=LADDER_ANCHOR if tournament.is_ladder else None,
+        anchor=tournament.anchor,
         details=details,
     )
+    if tournament.copied and (known := matches.possibly_known(db, event.id)):
+        note = (
+            f"It was restored from a backup of {datetime.fromtimestamp(tournament.copied, UTC):%Y-%m-%d %H:%M} UTC. "
+            f"The cards of {counted(len(known), 'deal')} played since may have been published before; "
+            "their records say may_be_known."
+        )
+        table = table.model_copy(update={"notes": [*table.notes, note]})
     with db.transaction():
         db.execute(
-            "INSERT INTO fits VALUES (?, ?, ?) ON CONFLICT DO UPDATE SET revision = excluded.revision, "
+            "INSERT INTO fits VALUES (?, ?, ?) ON CONFLICT (event) DO UPDATE SET revision = excluded.revision, "
             "body = excluded.body WHERE excluded.revision > revision",
             *(event.id, revision, table.model_dump_json()),
         )
@@ -50,9 +59,10 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
     return table
 
 
-def _results(db: Database, event: EventProgress, entrants: Mapping[int, Entrant], is_ladder: bool) -> Results:
+def results_of(db: Database, event: Event | EventProgress, entrants: Mapping[int, Entrant], endless: bool) -> Results:
+    """The stored matches that count. A bot's index in them is its id less one."""
     too_old = np.full(len(entrants) + 1, -1)
-    for id in (id for id, entrant in entrants.items() if is_ladder and entrant.kind is Kind.DIAL_IN):
+    for id in (id for id, entrant in entrants.items() if endless and entrant.is_remote):
         query = "SELECT deal FROM appearances WHERE event = ? AND entrant = ? ORDER BY deal DESC LIMIT 1 OFFSET ?"
         too_old[id] = db.value(f"SELECT coalesce(({query}), -1)", event.id, id, DIALLED_IN_DEALS)
     deals, outcomes = [np.empty(0, np.int64)], [np.empty((0, 4, event.setup.players), np.int32)]

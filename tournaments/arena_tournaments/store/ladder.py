@@ -1,29 +1,35 @@
 """The ladder in the store: a tournament with no end, whose entrants come and go."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from typing import Final
 
 from arena_engine import Setup
 from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import LADDER, TimeLimits
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
+
+ANCHOR: Final = "greedy"
+KEPT_REMOTE_DEALS: Final = 1000
 
 
 def open_ladder(db: Database, setups: Sequence[Setup], house: Sequence[Entrant], limits: TimeLimits) -> list[Event]:
     """Makes the ladder if it is new, and gives its events for `setups`. Others that it has had keep their tables."""
     with db.transaction():
         if LADDER not in tournaments.names(db):
-            tournaments.create(db, LADDER, Plan(Key.new(), {}, [], limits), on_server=True)
+            tournaments.create(db, LADDER, Plan(Key.new(), {}, [], limits, schedule=LADDER), on_server=True)
+            db.execute("UPDATE tournaments SET endless = 1, anchor = ? WHERE name = ?", ANCHOR, LADDER)
         stored = tournaments.find(db, LADDER)
-        key = tournaments.key_of(db, stored.id)
         for setup in setups:
             if all(event.setup != setup for event in stored.events):
-                tournaments.add_event(db, stored.id, Event(0, setup, key))
+                tournaments.add_event(db, stored.id, Event(0, setup, tournaments.key_of(db, stored.id)))
         set_pool(db, house, house=True)
+        # This folder may be a restored copy, whose key has dealt cards that were published after the copy was made.
+        tournaments.change_key(db, stored.id, Key.new())
         events = tournaments.load_plan(db, tournaments.find(db, LADDER)).events
         return [event for event in events if event.setup in setups]
 
@@ -52,9 +58,22 @@ def deals_played(db: Database, event: int) -> dict[int, int]:
     return dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event))
 
 
-def reserve_deals(db: Database, event: int, count: int) -> range:
-    """Numbers that were never given out before, and never will be again, even after a crash."""
-    with db.transaction():
-        first = db.value("SELECT next_deal FROM events WHERE id = ?", event)
-        db.execute("UPDATE events SET next_deal = ? WHERE id = ?", first + count, event)
-    return range(first, first + count)
+def drop_old_remote_deals(db: Database, tournament: int, event: int, played: Iterable[int]) -> None:
+    """A bot that stays dialled in never stops playing, so only its latest deals are kept.
+
+    Deals from before the ladder's first change of key were stored by a release that kept all, and they stay.
+    """
+    query = """
+        SELECT deal FROM appearances WHERE event = ?1 AND entrant = ?2
+        AND (SELECT kind FROM entrants WHERE tournament = ?3 AND id = ?2) = 'dial-in'
+        AND deal >= (SELECT min(first_deal) FROM later_keys WHERE tournament = ?3)
+        ORDER BY deal DESC LIMIT -1 OFFSET ?4
+    """
+    for entrant in played:
+        for (deal,) in db.rows(query, event, entrant, tournament, KEPT_REMOTE_DEALS):
+            for seated in set(matches.of_deal(db, event, deal)[0].seats):
+                db.execute("DELETE FROM appearances WHERE event = ? AND entrant = ? AND deal = ?", event, seated, deal)
+            of_deal = "FROM matches WHERE event = ? AND deal = ?"
+            db.execute(f"DELETE FROM replays WHERE match IN (SELECT id {of_deal})", event, deal)
+            db.execute(f"DELETE {of_deal}", event, deal)
+            db.execute("UPDATE events SET played = played - 1 WHERE id = ?", event)

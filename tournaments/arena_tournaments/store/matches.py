@@ -1,4 +1,4 @@
-"""Reading matches back: which deals are still to play, and records."""
+"""Reading matches back: as they were played, or as records."""
 
 import json
 import struct
@@ -22,24 +22,13 @@ MayRead = Callable[[Entrant], bool]
 WITHHELD: Final = "(shown only to the bot's owner)"
 
 
-def unplayed(db: Database, event: EventProgress) -> list[range]:
-    """The numbers of the deals that have no result, void ones included."""
-    gaps, expected = [], 0
-    for rows in db.batches("SELECT deal FROM matches WHERE event = ? AND rotation = 0 ORDER BY deal", event.id):
-        for (deal,) in rows:
-            if deal > expected:
-                gaps.append(range(expected, deal))
-            expected = deal + 1
-    return [*gaps, range(expected, event.planned)]
-
-
-def void_reasons(db: Database, tournament: int) -> list[str]:
-    """One for each deal that is void and has not been played since."""
+def possibly_known(db: Database, event: int) -> set[int]:
+    """The deals that a restored backup has played, and that its original may have played and published before."""
     query = """
-        SELECT reason FROM voids JOIN events ON event = events.id WHERE tournament = ?
-        AND NOT EXISTS (SELECT 1 FROM matches WHERE matches.event = voids.event AND matches.deal = voids.deal)
+        SELECT deal FROM events JOIN tournaments ON tournaments.id = tournament JOIN matches ON event = events.id
+        WHERE events.id = ? AND copied IS NOT NULL AND matches.id > copied_after AND rotation = 0
     """
-    return [reason for (reason,) in db.rows(query, tournament)]
+    return {deal for (deal,) in db.rows(query, event)}
 
 
 def of_deal(db: Database, event: int, deal: int) -> list[PlayedMatch]:
@@ -62,24 +51,30 @@ def records(
     entrants = tournaments.entrants(db, tournament.id)
     for event in tournament.events_of(game):
         event_key = tournaments.event_key(key, tournament, event)
+        known = possibly_known(db, event.id) if tournament.copied else set()
         for match in of_event(db, event):
             if not entrants.keys() >= set(match.seats):
                 entrants = tournaments.entrants(db, tournament.id)
-            yield record_of(match, event, event_key, entrants, may_read)
+            record = record_of(match, event, event_key, entrants, may_read, tournament.on_server)
+            yield {**record, "may_be_known": True} if match.deal in known else record
 
 
 def record_of(
-    match: PlayedMatch, event: EventProgress, key: Key, entrants: Mapping[int, Entrant], may_read: MayRead
+    match: PlayedMatch,
+    event: EventProgress,
+    key: Key,
+    entrants: Mapping[int, Entrant],
+    may_read: MayRead,
+    on_server: bool = False,
 ) -> dict[str, Any]:
     """The match as it is exported."""
     bots = [entrants[id] for id in match.seats]
-    versions = [bot.version for bot in bots]
     return {
         **to_record(event.setup, *unpack_replay(match.replay)),
         "match": key.match_id(match.deal, match.rotation),
         "deal": key.deal_id(match.deal),
         "bots": [bot.name for bot in bots],
-        **({"versions": versions} if any(versions) else {}),
+        **({"versions": [bot.version for bot in bots]} if on_server else {}),
         "scores": match.scores,
         "ranks": match.ranks,
         "faults": [

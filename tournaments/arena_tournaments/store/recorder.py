@@ -4,11 +4,18 @@ import json
 import sqlite3
 import struct
 from collections import Counter
-from typing import Final
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Final
 
+from arena_tournaments.model.deals import Fixture, Round
 from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
-from arena_tournaments.referee.block import Block
+from arena_tournaments.model.plan import Event
+from arena_tournaments.store import ladder, tournaments
 from arena_tournaments.store.database import Database
+from arena_tournaments.store.tournaments import Tournament
+
+if TYPE_CHECKING:
+    from arena_tournaments.model.results import Results
 
 # A log keeps its beginning, where the first error is, and its latest part.
 LOG_HEAD: Final = 32_000
@@ -17,14 +24,54 @@ _LOG_GAP: Final = "\n[arena] Older output was dropped here.\n"
 
 
 class Recorder:
-    """The sink of a stored tournament."""
+    """Keeps one tournament's rounds and results, and reads back what its schedule and its job need of them."""
 
-    def __init__(self, db: Database, tournament: int) -> None:
+    def __init__(self, db: Database, tournament: Tournament) -> None:
         self._db = db
-        self._tournament = tournament
+        self._tournament = tournament.id
+        self._endless = tournament.is_endless
 
-    def keep(self, block: Block, result: BlockResult) -> None:
-        event, players = block.event, block.setup.players
+    def rounds(self) -> list[Round]:
+        rows = self._db.rows("SELECT fixtures FROM rounds WHERE tournament = ? ORDER BY number", self._tournament)
+        return [
+            [Fixture(event, tuple(lineup), *counts) for event, lineup, *counts in json.loads(fixtures)]
+            for (fixtures,) in rows
+        ]
+
+    def add_round(self, fixtures: Round) -> None:
+        """An endless tournament resumes no round, so it only notes that the deals' numbers are taken."""
+        with self._db.transaction() as connection:
+            connection.executemany(
+                "UPDATE events SET next_deal = max(next_deal, ?) WHERE id = ?",
+                ((fixture.numbers.stop, fixture.event) for fixture in fixtures),
+            )
+            if not self._endless:
+                self._db.execute(
+                    "INSERT INTO rounds SELECT ?, count(*) + 1, ? FROM rounds WHERE tournament = ?",
+                    *(self._tournament, json.dumps(fixtures), self._tournament),
+                )
+                connection.executemany(
+                    "UPDATE events SET scheduled = scheduled + ?1, planned = max(planned, scheduled + ?1) "
+                    "WHERE id = ?2",
+                    ((fixture.deals, fixture.event) for fixture in fixtures),
+                )
+
+    def next_deal(self, event: int) -> int:
+        return int(self._db.value("SELECT next_deal FROM events WHERE id = ?", event))
+
+    def unplayed(self, fixture: Fixture) -> Sequence[int]:
+        """The numbers of its deals that have no result."""
+        query = "SELECT deal FROM matches WHERE event = ? AND deal >= ? AND deal < ? AND rotation = 0"
+        played = {deal for (deal,) in self._db.rows(query, fixture.event, fixture.first, fixture.numbers.stop)}
+        return [number for number in fixture.numbers if number not in played] if played else fixture.numbers
+
+    def results(self, event: Event) -> "Results":
+        from arena_tournaments.store.fitting import results_of  # It loads scipy.
+
+        return results_of(self._db, event, tournaments.entrants(self._db, self._tournament), self._endless)
+
+    def keep(self, event: int, result: BlockResult) -> None:
+        players = len(result.matches[0].seats) if result.matches else 1
         deals = len(result.matches) // players
         with self._db.transaction() as connection:
             _insert_matches(connection, event, players, result.matches)
@@ -37,14 +84,13 @@ class Recorder:
                 "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)",
                 (event, result.node, deals, result.play_seconds, result.start_seconds),
             )
+            if self._endless:
+                ladder.drop_old_remote_deals(self._db, self._tournament, event, result.effort.keys())
             for entrant, output in result.output.items():
                 log = capped_log(read_log(self._db, self._tournament, entrant) + output)
                 connection.execute(
                     "UPDATE entrants SET log = ? WHERE tournament = ? AND id = ?", (log, self._tournament, entrant)
                 )
-
-    def void(self, event: int, deal: int, reason: str) -> None:
-        self._db.execute("INSERT OR REPLACE INTO voids VALUES (?, ?, ?)", event, deal, reason)
 
 
 def capped_log(log: str) -> str:
@@ -77,15 +123,16 @@ def _count_appearances(connection: sqlite3.Connection, event: int, result: Block
     for entrant, deals in Counter(entrant for entrant, _ in seen).items():
         effort = result.effort.get(entrant, Effort())
         connection.execute(
-            "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT DO UPDATE SET deals = deals + excluded.deals, "
-            "seconds = seconds + excluded.seconds, moves = moves + excluded.moves",
+            "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (event, entrant) DO UPDATE "
+            "SET deals = deals + excluded.deals, seconds = seconds + excluded.seconds, moves = moves + excluded.moves",
             (event, entrant, deals, effort.seconds, effort.moves),
         )
 
 
 def _count_faults(connection: sqlite3.Connection, event: int, matches: list[PlayedMatch]) -> None:
     connection.executemany(
-        "INSERT INTO faults VALUES (?, ?, ?, 1, ?, ?) ON CONFLICT DO UPDATE SET count = count + 1, "
+        "INSERT INTO faults VALUES (?, ?, ?, 1, ?, ?) ON CONFLICT (event, entrant, kind) DO UPDATE "
+        "SET count = count + 1, "
         "first_message = iif(excluded.first_deal < first_deal, excluded.first_message, first_message), "
         "first_deal = min(first_deal, excluded.first_deal)",
         (

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from enum import StrEnum
 from itertools import count
-from typing import Any
+from typing import Any, Final
 
 from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
@@ -17,11 +17,15 @@ from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import LADDER, TimeLimits
 from arena_tournaments.store.database import Database
 
+SERVER_LOCK: Final = "server"
+
 
 class State(StrEnum):
     RUNNING = "running"
     FINISHED = "finished"
     CANCELLED = "cancelled"
+    # Never stored: it is how a running one reads when no process is playing it.
+    STOPPED = "stopped"
 
 
 @dataclass(frozen=True)
@@ -37,23 +41,23 @@ class EventProgress:
 
 @dataclass(frozen=True)
 class Tournament:
-    """A stored tournament without its secrets. One that was interrupted is still `running`."""
+    """A stored tournament without its secrets."""
 
     id: int
     name: str
     state: State
     on_server: bool
     created: float
+    schedule: str
+    # Whether it has no planned end, and its entrants come and go.
+    is_endless: bool
+    # The bot whose rating holds the scale, if one does.
+    anchor: str | None
+    # The failure of ours that holds it up, if one does.
+    trouble: str
+    # If this data folder is a backup that was made while it was unfinished: when.
+    copied: float | None
     events: list[EventProgress]
-
-    @property
-    def is_ladder(self) -> bool:
-        return self.name == LADDER
-
-    @property
-    def is_endless(self) -> bool:
-        """Whether it has no planned end, and its entrants come and go."""
-        return self.is_ladder
 
     @property
     def matches_planned(self) -> int:
@@ -91,9 +95,10 @@ def create(
         name = name or next(each for n in count(1) if (each := stem if n == 1 else f"{stem}-{n}") not in taken)
         limits = plan.limits
         id = connection.execute(
-            "INSERT INTO tournaments VALUES (NULL, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            "INSERT INTO tournaments (name, state, on_server, key, move_time, bank, start_time, sandboxed, created, "
+            "schedule, schedule_settings) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (name, State.RUNNING.value, on_server, plan.key.secret, limits.move_time, limits.bank, limits.start_time,
-             plan.sandboxed, time.time()),
+             plan.sandboxed, time.time(), plan.schedule, json.dumps(plan.schedule_settings)),
         ).lastrowid  # fmt: skip
         assert id is not None
         for entrant in plan.entrants.values():
@@ -127,16 +132,32 @@ def add_event(db: Database, tournament: int, event: Event) -> None:
 def discard_if_unplayed(db: Database, tournament: int) -> None:
     with db.transaction():
         if not matches_played(db, tournament):
-            for table in ("schedules", "fits", "voids", "blocks"):
+            for table in ("schedules", "fits", "blocks"):
                 db.execute(
                     f"DELETE FROM {table} WHERE event IN (SELECT id FROM events WHERE tournament = ?)", tournament
                 )
-            for table, column in (("events", "tournament"), ("entrants", "tournament"), ("tournaments", "id")):
-                db.execute(f"DELETE FROM {table} WHERE {column} = ?", tournament)
+            for table in ("events", "entrants", "rounds", "later_keys"):
+                db.execute(f"DELETE FROM {table} WHERE tournament = ?", tournament)
+            db.execute("DELETE FROM tournaments WHERE id = ?", tournament)
 
 
 def set_state(db: Database, tournament: int, state: State) -> None:
-    db.execute("UPDATE tournaments SET state = ? WHERE id = ?", state.value, tournament)
+    db.execute("UPDATE tournaments SET state = ?, trouble = '' WHERE id = ?", state.value, tournament)
+
+
+def finish(db: Database, tournament: int) -> bool:
+    """False if it was cancelled first."""
+    query = "UPDATE tournaments SET state = 'finished', trouble = '' WHERE id = ? AND state = 'running'"
+    return bool(db.execute(query, tournament))
+
+
+def set_trouble(db: Database, name: str, trouble: str) -> None:
+    db.execute("UPDATE tournaments SET trouble = ? WHERE name = ?", trouble, name)
+
+
+def lock_name(tournament: int) -> str:
+    """The lock that is held by the process which plays it."""
+    return f"tournament-{tournament}"
 
 
 def matches_played(db: Database, tournament: int) -> int:
@@ -150,13 +171,13 @@ def names(db: Database) -> list[str]:
 
 def running_on_server(db: Database) -> list[str]:
     """Those that a server has to finish, oldest first."""
-    query = "SELECT name FROM tournaments WHERE on_server AND state = 'running' AND name != ? ORDER BY id"
-    return [name for (name,) in db.rows(query, LADDER)]
+    query = "SELECT name FROM tournaments WHERE on_server AND state = 'running' AND NOT endless ORDER BY id"
+    return [name for (name,) in db.rows(query)]
 
 
 def find(db: Database, name: str | None) -> Tournament:
     """The tournament of this name, or with none the latest."""
-    columns = "SELECT id, name, state, on_server, created FROM tournaments"
+    columns = "SELECT id, name, state, on_server, created, schedule, endless, anchor, trouble, copied FROM tournaments"
     if name is None:
         rows = db.rows(f"{columns} ORDER BY id DESC LIMIT 1")
     else:
@@ -165,7 +186,11 @@ def find(db: Database, name: str | None) -> Tournament:
         raise ArenaError("There are no tournaments yet. Play one with `arena run`.")
     if not rows:
         raise ArenaError(f"There is no tournament named {quoted(name)}. {suggest(name or '', names(db))}")
-    id, found, state, on_server, created = rows[0]
+    id, found, state, on_server, created, schedule, endless, anchor, trouble, copied = rows[0]
+    if state == State.RUNNING and not db.is_held(SERVER_LOCK if on_server else lock_name(id)):
+        state = State.STOPPED
+    elif state == State.RUNNING:
+        trouble = db.trouble() or trouble
     events = db.rows(
         "SELECT id, game, players, options, planned, played, revision FROM events WHERE tournament = ? ORDER BY id", id
     )
@@ -173,7 +198,9 @@ def find(db: Database, name: str | None) -> Tournament:
         EventProgress(event, GAMES[game].setup(players, json.loads(options)), *counts)
         for event, game, players, options, *counts in events
     ]
-    return Tournament(id, found, State(state), bool(on_server), created, progress)
+    return Tournament(
+        id, found, State(state), bool(on_server), created, schedule, bool(endless), anchor, trouble, copied, progress
+    )
 
 
 def entrants(db: Database, tournament: int) -> dict[int, Entrant]:
@@ -198,18 +225,29 @@ def manifests(db: Database, tournament: int) -> dict[int, Any]:
 
 
 def key_of(db: Database, tournament: int) -> Key:
-    return Key(db.value("SELECT key FROM tournaments WHERE id = ?", tournament))
+    rows = db.rows("SELECT first_deal, key FROM later_keys WHERE tournament = ? ORDER BY first_deal", tournament)
+    later = tuple((first, Key(secret)) for first, secret in rows)
+    return Key(db.value("SELECT key FROM tournaments WHERE id = ?", tournament), later)
+
+
+def change_key(db: Database, tournament: int, key: Key) -> int:
+    """Has `key` deal all that is not yet in a round. Gives the number that each event's next deal then has."""
+    with db.transaction():
+        first: int = db.value("SELECT max(max(next_deal, planned)) FROM events WHERE tournament = ?", tournament)
+        db.execute("UPDATE events SET next_deal = ? WHERE tournament = ?", first, tournament)
+        db.execute("INSERT OR REPLACE INTO later_keys VALUES (?, ?, ?)", tournament, first, key.secret)
+    return first
 
 
 def event_key(key: Key, tournament: Tournament, event: EventProgress) -> Key:
     """A ladder can have several events of one game, so there each has its own key."""
-    return key.for_game(f"{event.id}" if tournament.is_ladder else event.setup.game.id)
+    return key.for_game(f"{event.id}" if tournament.is_endless else event.setup.game.id)
 
 
 def load_plan(db: Database, tournament: Tournament) -> Plan:
     key = key_of(db, tournament.id)
-    ((*limits, sandboxed),) = db.rows(
-        "SELECT move_time, bank, start_time, sandboxed FROM tournaments WHERE id = ?", tournament.id
+    ((*limits, sandboxed, settings),) = db.rows(
+        "SELECT move_time, bank, start_time, sandboxed, schedule_settings FROM tournaments WHERE id = ?", tournament.id
     )
     events = []
     for event in tournament.events:
@@ -218,4 +256,5 @@ def load_plan(db: Database, tournament: Tournament) -> Plan:
         )
         schedule = [tuple(lineup) for lineup in json.loads(lineups)], deals_each, tuple(json.loads(fillers))
         events.append(Event(event.id, event.setup, event_key(key, tournament, event), *schedule))
-    return Plan(key, entrants(db, tournament.id), events, TimeLimits(*limits), bool(sandboxed))
+    bots = entrants(db, tournament.id)
+    return Plan(key, bots, events, TimeLimits(*limits), bool(sandboxed), tournament.schedule, json.loads(settings))

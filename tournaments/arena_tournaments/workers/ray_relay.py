@@ -5,11 +5,10 @@ It goes through Ray, so it works wherever Ray does: a worker needs no route to t
 
 import asyncio
 import threading
-from collections.abc import Callable, Iterator
-from concurrent.futures import Future
-from contextlib import contextmanager, suppress
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from itertools import count
 from typing import Any, Final
 
@@ -17,7 +16,7 @@ import ray
 from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from arena_tournaments.referee.seats import Call, Outcome, Relay
+from arena_tournaments.referee.seats import Call, Outcome
 
 _POLL_SECONDS: Final = 0.5
 
@@ -26,7 +25,8 @@ class Switchboard:
     """A Ray actor beside the server. Workers call `ask`; the server calls `take` and `give`."""
 
     def __init__(self) -> None:
-        self._ids = count()
+        # After a restart, no late outcome may be taken for that of a new call.
+        self._ids = count(time.time_ns())
         self._untaken: list[tuple[int, Call]] = []
         self._waiting: dict[int, asyncio.Future[Outcome | None]] = {}
         self._rung = asyncio.Event()
@@ -46,7 +46,7 @@ class Switchboard:
         return calls
 
     async def give(self, id: int, outcome: Outcome | None) -> None:
-        if waiting := self._waiting.pop(id, None):
+        if (waiting := self._waiting.pop(id, None)) and not waiting.done():
             waiting.set_result(outcome)
 
 
@@ -61,32 +61,23 @@ class RayRelay:
         return outcome
 
 
-@contextmanager
-def relay_through_ray(answer: Callable[[Call], Future[Outcome]]) -> Iterator[Relay]:
-    here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
-    switchboard: Any = ray.remote(Switchboard).options(num_cpus=0, max_restarts=-1, scheduling_strategy=here).remote()
-    stop = threading.Event()
+class Operator:
+    """The driver's end of the relay. `forward` gets each call, with the id under which to `give` its outcome."""
 
-    def give(id: int, answered: Future[Outcome]) -> None:
-        if not stop.is_set():
-            failed = answered.cancelled() or answered.exception()
-            switchboard.give.remote(id, None if failed else answered.result())
+    def __init__(self, forward: Callable[[int, Call], None]) -> None:
+        here = NodeAffinitySchedulingStrategy(ray.get_runtime_context().get_node_id(), soft=False)
+        actor = ray.remote(Switchboard).options(num_cpus=0, max_restarts=-1, scheduling_strategy=here)
+        self._switchboard: Any = actor.remote()
+        self.relay = RayRelay(self._switchboard)
+        threading.Thread(target=self._operate, args=(forward,), name="relay", daemon=True).start()
 
-    def operate() -> None:
-        while not stop.is_set():
+    def give(self, id: int, outcome: Outcome | None) -> None:
+        self._switchboard.give.remote(id, outcome)
+
+    def _operate(self, forward: Callable[[int, Call], None]) -> None:
+        while True:
             try:
-                calls = ray.get(switchboard.take.remote())
+                for id, call in ray.get(self._switchboard.take.remote()):
+                    forward(id, call)
             except RayError:
-                stop.wait(_POLL_SECONDS)
-                continue
-            for id, call in calls:
-                answer(call).add_done_callback(partial(give, id))
-
-    operator = threading.Thread(target=operate, name="relay", daemon=True)
-    operator.start()
-    try:
-        yield RayRelay(switchboard)
-    finally:
-        stop.set()
-        ray.kill(switchboard)
-        operator.join(10 * _POLL_SECONDS)
+                time.sleep(_POLL_SECONDS)

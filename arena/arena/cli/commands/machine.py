@@ -95,7 +95,7 @@ def join(
 
 
 def _count(workers: int | None) -> int:
-    from arena_tournaments.workers.workers import usable_cores
+    from arena_tournaments.sandbox.machine import usable_cores
 
     return usable_cores() if workers is None else workers
 

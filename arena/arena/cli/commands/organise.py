@@ -80,6 +80,7 @@ def list_tournaments(json: Json = False, data: Data = DEFAULT_DATA, server: Serv
                 states[each.state],
                 each.matches_played,
                 each.matches_planned,
+                each.trouble,
             )
             for each in listed
         ]
@@ -88,9 +89,12 @@ def list_tournaments(json: Json = False, data: Data = DEFAULT_DATA, server: Serv
         from arena_tournaments.store.database import Database
 
         found = tournaments.listed(Database(data))
-        rows = [(each.name, each.state.value, each.matches_played, each.matches_planned) for each in found]
-    columns = ("name", "state", "matches_played", "matches_planned")
-    print_list("tournaments", columns, [dict(zip(columns, row, strict=True)) for row in rows], json)
+        rows = [
+            (each.name, each.state.value, each.matches_played, each.matches_planned, each.trouble) for each in found
+        ]
+    columns = ("name", "state", "matches_played", "matches_planned", "trouble")
+    shown = columns if any(row[-1] for row in rows) else columns[:-1]
+    print_list("tournaments", shown, [dict(zip(columns, row, strict=True)) for row in rows], json)
 
 
 def watch(name: Name, json: Json = False, server: Server = None, token: Token = None) -> None:

@@ -61,6 +61,10 @@ class Node:
             raise ArenaError(f"Ray did not start: {report['error']}.")
         return str(report["address"])
 
+    def is_alive(self) -> bool:
+        # It is not waited for here, so that its id stays taken until `__exit__` has ended its session.
+        return psutil.Process(self._process.pid).status() != psutil.STATUS_ZOMBIE
+
     def wait(self) -> None:
         """Returns when the node has died."""
         self._read_line()

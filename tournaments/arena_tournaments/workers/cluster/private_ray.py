@@ -36,6 +36,8 @@ SETTINGS: Final = {
     "RAY_kill_child_processes_on_worker_exit": "false",
     "RAY_kill_child_processes_on_worker_exit_with_raylet_subreaper": "false",
     "RAY_process_group_cleanup_enabled": "false",
+    # The referee keeps bots within the memory. Ray would kill a worker, and all its matches, for anyone's use of it.
+    "RAY_memory_monitor_refresh_ms": "0",
     # Bots inherit a worker's priority and its view of the GPUs.
     "RAY_worker_niceness": "0",
     "RAY_EXPERIMENTAL_NOSET_CUDA_VISIBLE_DEVICES": "1",

@@ -5,18 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from arena_engine import Setup
-from arena_tournaments.dispatch.job import Offer
-from arena_tournaments.dispatch.planned import PlannedJob
-from arena_tournaments.model.deals import Deal
+from arena_tournaments.model.deals import Fixture, Round
 from arena_tournaments.model.entrants import Entrant, house_entrant
-from arena_tournaments.model.faults import Fault, FaultKind, last_words
+from arena_tournaments.model.faults import Fault, FaultKind
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
-from arena_tournaments.model.plan import Event
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.block import Block
-from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.schedules.planning import plan_one_against_copies
+from arena_tournaments.schedules.schedule import Schedule, SoFar
 from arena_tournaments.store.recorder import capped_log
 
 _BOT, _OPPONENT = 1, 2
@@ -37,31 +34,19 @@ class GameReport:
         return self.faulty.faults[0] if self.faulty else None
 
 
-class _TrialJob(PlannedJob):
-    urgent = True
-    # One worker at a time, so that the bot is not started on each of them.
-    most_in_play = 1
-    # Events that have shown enough. The rest of their deals are passed over.
-    settled: frozenset[int] = frozenset()
-
-    def fresh_deals(self, offer: Offer) -> tuple[Event, list[Deal]] | None:
-        while (fresh := super().fresh_deals(offer)) and fresh[0].id in self.settled:
-            pass
-        return fresh
-
-
-class Trial:
-    """Give `job` to a dispatcher; when it is finished, the other attributes are the report.
+class Trial(Schedule):
+    """When its job is finished, its attributes are the report.
 
     A game ends at its first fault, or once it has taken `seconds_each`. With `stop_at_fault`, a fault ends them all.
     """
+
+    is_urgent = True
 
     def __init__(
         self,
         bot: Entrant,
         setups: Sequence[Setup],
         limits: TimeLimits,
-        sandbox: Sandbox | None,
         deals: int = 1,
         stop_at_fault: bool = True,
         seconds_each: float = math.inf,
@@ -75,11 +60,20 @@ class Trial:
         self._stop_at_fault = stop_at_fault
         self._seconds_each = seconds_each
         self._offered = [setup.game.id for setup in setups]
-        self._trouble = ""
+        # Events that have shown enough.
+        self._settled: set[int] = set()
         setups = [setup for setup in setups if bot.plays(setup.game.id)]
         opponent = replace(house_entrant("random"), id=_OPPONENT)
-        self.plan = plan_one_against_copies(replace(bot, id=_BOT), opponent, setups, deals, limits, Key.new(seed))
-        self.job = _TrialJob(self.plan, self, sandbox)
+        super().__init__(plan_one_against_copies(replace(bot, id=_BOT), opponent, setups, deals, limits, Key.new(seed)))
+
+    def next_round(self, so_far: SoFar) -> Round:
+        """One block at a time, so that the bot is not started on several workers at once."""
+        for event in self.plan.events:
+            first = so_far.next_deal(event)
+            if event.id not in self._settled and first < event.deals:
+                deals = min(event.deals - first, so_far.block_size(event, (_BOT,)))
+                return [Fixture(event.id, (_BOT,), first, deals, first)]
+        return []
 
     def reason(self) -> str:
         """Why the bot fails, or nothing."""
@@ -89,20 +83,18 @@ class Trial:
                     "" if fault.kind == FaultKind.NO_START else f" in {report.setup.game.id}, at move {fault.turn + 1}"
                 )
                 return f"{fault.kind}{where}: {fault.message}"
-        if self._trouble:
-            return f"the arena failed to play the trial, through no fault of the bot's: {self._trouble}"
         if not self.reports:
             return f"it plays {', '.join(self.games)}, and none of {', '.join(self._offered)}"
         return ""
 
-    def keep(self, block: Block, result: BlockResult) -> None:
+    def observe(self, block: Block, result: BlockResult) -> bool:
         self.output = capped_log(self.output + result.output.get(_BOT, ""))
         self.start_seconds = self.start_seconds or result.start_seconds
         if said := result.claims.get(_BOT):
             self.games = tuple(game for game in said if game in self.games) or said
             if block.setup.game.id not in said:
-                self.job.settled |= {block.event}
-                return
+                self._settled.add(block.event)
+                return True
         report = self.reports.setdefault(block.event, GameReport(block.setup))
         effort = result.effort.get(_BOT, Effort())
         report.matches += len(result.matches)
@@ -113,10 +105,5 @@ class Trial:
             report.faulty = min(faulty, key=lambda match: match.faults[0].kind == "forfeit")
             report.output = result.output.get(_BOT, "")
         if faulty or report.play_seconds > self._seconds_each:
-            self.job.settled |= {block.event}
-        if _BOT in result.suspended or (report.faulty and self._stop_at_fault):
-            self.job.stop()
-
-    def void(self, event: int, deal: int, reason: str) -> None:
-        self._trouble = last_words(reason)
-        self.job.stop()
+            self._settled.add(block.event)
+        return _BOT not in result.suspended and not (report.faulty and self._stop_at_fault)

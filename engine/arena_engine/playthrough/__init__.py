@@ -1,3 +1,0 @@
-from arena_engine.fast.playthrough import Playthrough
-
-__all__ = ["Playthrough"]
