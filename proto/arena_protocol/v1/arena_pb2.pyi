@@ -156,6 +156,8 @@ class BotVersion(_message.Message):
     DIALS_IN_FIELD_NUMBER: _builtins.int
     CONNECTED_FIELD_NUMBER: _builtins.int
     ENTRY_FIELD_NUMBER: _builtins.int
+    PRACTICE_FIELD_NUMBER: _builtins.int
+    SUBMISSIONS_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """"owner/name". Never empty."""
     version: _builtins.int
@@ -172,9 +174,15 @@ class BotVersion(_message.Message):
     """True if it is dialled in now."""
     entry: _builtins.bool
     """True if a final would enter it for its owner."""
+    practice: _builtins.bool
+    """True for a bot that is there to be practised against. No final enters it."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of the games it plays. Empty means all."""
+
+    @_builtins.property
+    def submissions(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """Every time at which it was submitted, earliest first, in seconds since 1970 UTC. May be empty."""
 
     def __init__(
         self,
@@ -188,10 +196,12 @@ class BotVersion(_message.Message):
         dials_in: _builtins.bool = ...,
         connected: _builtins.bool = ...,
         entry: _builtins.bool = ...,
+        practice: _builtins.bool = ...,
+        submissions: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "connected", b"connected", "dials_in", b"dials_in", "digest", b"digest", "entry", b"entry", "games", b"games", "state", b"state", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "connected", b"connected", "dials_in", b"dials_in", "digest", b"digest", "entry", b"entry", "games", b"games", "practice", b"practice", "state", b"state", "submissions", b"submissions", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -330,6 +340,10 @@ class GetServerInfoResponse(_message.Message):
     START_TIME_FIELD_NUMBER: _builtins.int
     DEADLINE_FIELD_NUMBER: _builtins.int
     ACCOUNT_FIELD_NUMBER: _builtins.int
+    WHEEL_FIELD_NUMBER: _builtins.int
+    LANGUAGES_FIELD_NUMBER: _builtins.int
+    TEAM_FIELD_NUMBER: _builtins.int
+    PERSON_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """Card Arena's version. Never empty."""
     platform: _builtins.str
@@ -346,6 +360,12 @@ class GetServerInfoResponse(_message.Message):
     """When submissions close, in seconds since 1970 UTC. Unset if they do not."""
     account: _builtins.str
     """The name of the caller's account. Empty if it sent no token."""
+    wheel: _builtins.str
+    """The address from which pip installs the small package that an entrant needs. Empty if the server offers none."""
+    team: _builtins.str
+    """The name of the caller's team. Empty if it sent no token, or is in no team."""
+    person: _builtins.str
+    """The id of the person whose token the caller sent. Empty if it sent none, or the token is not a person's."""
     @_builtins.property
     def runtimes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The version of each runtime that a bot can use, by name, such as "python"."""
@@ -362,6 +382,10 @@ class GetServerInfoResponse(_message.Message):
     def ladder(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameSetup]:
         """The ladder's games. Never empty."""
 
+    @_builtins.property
+    def languages(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """The languages in which the server can build a bot from one source file, such as "cpp". May be empty."""
+
     def __init__(
         self,
         *,
@@ -377,10 +401,14 @@ class GetServerInfoResponse(_message.Message):
         start_time: _builtins.float = ...,
         deadline: _builtins.float | None = ...,
         account: _builtins.str = ...,
+        wheel: _builtins.str = ...,
+        languages: _abc.Iterable[_builtins.str] | None = ...,
+        team: _builtins.str = ...,
+        person: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "deadline", b"deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "account", b"account", "bank", b"bank", "deadline", b"deadline", "ladder", b"ladder", "limits", b"limits", "move_time", b"move_time", "packages", b"packages", "platform", b"platform", "runtimes", b"runtimes", "sandboxed", b"sandboxed", "start_time", b"start_time", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "account", b"account", "bank", b"bank", "deadline", b"deadline", "ladder", b"ladder", "languages", b"languages", "limits", b"limits", "move_time", b"move_time", "packages", b"packages", "person", b"person", "platform", b"platform", "runtimes", b"runtimes", "sandboxed", b"sandboxed", "start_time", b"start_time", "team", b"team", "version", b"version", "wheel", b"wheel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deadline: _TypeAlias = _typing.Literal["deadline"]  # noqa: Y015
     _WhichOneofArgType__deadline: _TypeAlias = _typing.Literal["_deadline", b"_deadline"]  # noqa: Y015
