@@ -38,11 +38,14 @@ def create_bot(language: str, folder: Path) -> Path:
     return folder / STRATEGY_FILES[name]
 
 
-def _files(language: str) -> dict[Path, Path]:
+def starters_folder() -> Path:
+    """A wheel has the starters inside the package; a checkout has them beside it."""
     package = Path(__file__).parent
-    # A wheel has the starters inside the package; a checkout has them beside it.
-    starters = package / "starters" if (package / "starters").is_dir() else package.parent / "starters"
-    starter = starters / language
+    return package / "starters" if (package / "starters").is_dir() else package.parent / "starters"
+
+
+def _files(language: str) -> dict[Path, Path]:
+    starter = starters_folder() / language
     paths = [path for path in starter.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     files = {path.relative_to(starter): path for path in paths}
     if language != "python":  # the kit has the messages built in

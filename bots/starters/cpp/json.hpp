@@ -10,6 +10,7 @@
 
 class Json {
  public:
+  char kind = 0;  // its first character: a quote, a bracket, a brace, or else it is a number
   std::int64_t number = 0;  // true is 1 and false is 0
   std::string text;
   std::vector<Json> items;  // a list's items, or an object's values
@@ -33,6 +34,7 @@ class Json {
   static Json read(std::istream& in) {
     Json value;
     const int first = (in >> std::ws).peek();
+    value.kind = first;
     if (first == '"') {
       value.text = read_text(in);
     } else if (first == '[' || first == '{') {

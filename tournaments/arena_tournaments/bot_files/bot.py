@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Final
 
 from arena_engine.errors import ArenaError
+from arena_tournaments.bot_files.languages import Language, language_of
 from arena_tournaments.bot_files.launch import MissingProgram, resolve_command, shadowed_modules
 from arena_tournaments.bot_files.limits import MAX_FILES
 from arena_tournaments.bot_files.selection import Selection, composed, files_under, is_junk
@@ -33,6 +34,12 @@ class BotPackage:
     def path(self) -> Path:
         """What `load_bot` takes to find this bot again."""
         return self.root / self.lone_file if self.lone_file else self.root
+
+    @property
+    def language(self) -> Language | None:
+        """Set if the bot is one source file, which we build."""
+        language = language_of(self.lone_file or "")
+        return language if language and language.is_built else None
 
     @property
     def games(self) -> tuple[str, ...]:

@@ -1,0 +1,3 @@
+module cardarena
+
+go 1.21
