@@ -206,3 +206,10 @@ def test_games_that_the_arena_does_not_know_are_dropped_from_a_hello(tmp_path):
     assert against_house(raw_bot(tmp_path, "worldly", hello=hello), deals=1).blocks[0][1].claims == {
         BOT: ("tightrope",)
     }
+
+
+def test_a_timeout_counts_the_answers_that_named_an_unknown_turn(tmp_path):
+    bot = raw_bot(tmp_path, "muddled", "replies = [message(answers=[Answer(move=turn.legal_moves[0])] * 2)]")
+    played = against_house(bot, deals=1, **QUICK)
+    assert played.kinds == {"timeout"}
+    assert all("2 answers named an unknown turn" in fault.message for fault in played.faults)

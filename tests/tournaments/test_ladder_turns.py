@@ -10,9 +10,10 @@ from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
 from arena_tournaments.model.matches import BlockResult, Effort
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.schedules.ladder import Ladder
-from arena_tournaments.store import ladder
+from arena_tournaments.store import ladder, matches, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.workers.workers import Lane
+from support.web import play_deals
 
 LANES = list(Lane)
 TWO_WORKERS = (LANES, 2, ())
@@ -77,3 +78,14 @@ def test_a_dialled_in_bot_plays_while_every_worker_is_taken_and_an_upload_waits(
     job = job_for(tmp_path / "remote", "ada", kind=Kind.DIAL_IN)
     assert job.next_block(side_lanes, 2, ["ada/bot"]) is None
     assert job.lane_for(job.next_block(side_lanes, 2, ()).entrants) is Lane.REMOTE
+
+
+def test_only_the_latest_deals_of_a_dialled_in_bot_are_kept(tmp_path, monkeypatch):
+    monkeypatch.setattr(ladder, "KEPT_REMOTE_DEALS", 5)
+    job_for(tmp_path, "ada", kind=Kind.DIAL_IN)
+    db = Database(tmp_path)
+    stored = tournaments.find(db, "ladder")
+    play_deals(db, stored, stored.events[0], [(1, 1)] * 3 + [(1, 2)] * 9)
+    (event,) = tournaments.find(db, "ladder").events
+    assert sorted({match.deal for match in matches.of_event(db, event)}) == [0, 1, 2, 7, 8, 9, 10, 11]
+    assert (event.played, db.value("SELECT count(*) FROM replays")) == (8, 16)

@@ -18,6 +18,7 @@ from arena_tournaments.referee.output import Output
 from arena_tournaments.referee.service import PlayService
 from arena_tournaments.referee.stream import NO_HELLO, Stream
 from arena_tournaments.sandbox import keeper
+from arena_tournaments.sandbox.memory_cap import MemoryCap, delegated_cgroup
 from arena_tournaments.sandbox.procfs import Census, ProcessTree, out_of_memory_kills
 from arena_tournaments.sandbox.sandbox import Sandbox
 
@@ -28,6 +29,8 @@ _LAST_BYTES: Final = 4096
 _EXIT_SECONDS: Final = 2.0
 _KEEPER_SECONDS: Final = 10.0
 _MIB: Final = 1 << 20
+# A cgroup also counts what the kernel holds for a bot, such as page tables and pipes.
+_KERNEL_BYTES: Final = 32 * _MIB
 
 
 @dataclass(frozen=True)
@@ -50,6 +53,10 @@ def plain_environment(address: str, token: str) -> dict[str, str]:
     return {**bot_environment(), ADDRESS_VARIABLE: address, TOKEN_VARIABLE: token}
 
 
+def _over_the_limit(sandbox: Sandbox) -> Failure:
+    return Failure(FaultKind.MEMORY, f"used more than {sandbox.memory // _MIB} MiB of memory")
+
+
 class BotProcess:
     def __init__(self, program: Program, service: PlayService, census: Census) -> None:
         self.start_seconds = 0.0
@@ -59,12 +66,16 @@ class BotProcess:
         self._last_output = self._open_line = b""
         self._stream: Stream | None = None
         self._killed_for: Failure | None = None
+        self._cap: MemoryCap | None = None
         self._memory_kills = out_of_memory_kills()
         command = program.package.command()
         token, self._arrival = service.expect()
         if program.sandbox:
             copy = cached_copy(program.package)
             command, environment = program.sandbox.command(copy.command(), copy.root, service.socket.path, token)
+            if cgroup := delegated_cgroup():
+                self._cap = MemoryCap(cgroup, program.sandbox.memory + program.sandbox.disk + _KERNEL_BYTES)
+                command = self._cap.around(command)
         else:
             environment = plain_environment(service.socket.target, token)
         self._keeper = subprocess.Popen(
@@ -119,9 +130,10 @@ class BotProcess:
 
     def check_memory(self) -> int:
         """The bytes in use. Past the sandbox's limit, the bot is ended."""
-        used, sandbox = self.tree.memory(), self._program.sandbox
+        sandbox = self._program.sandbox
+        used = self.tree.memory((sandbox or Sandbox).memory)
         if sandbox and used > sandbox.memory:
-            self._killed_for = Failure(FaultKind.MEMORY, f"used more than {sandbox.memory // _MIB} MiB of memory")
+            self._killed_for = _over_the_limit(sandbox)
             if self._stream:
                 self._stream.close(self._killed_for)
             self._lifeline.close()
@@ -165,6 +177,8 @@ class BotProcess:
         self._loop.remove_reader(self._pipe.fileno())
         self._pipe.close()
         self._keeper.wait()
+        if self._cap and self._cap.close() and self._program.sandbox:
+            self._killed_for = _over_the_limit(self._program.sandbox)
         self._exited.set_result(None)
 
     def _death(self, kind: FaultKind, when: str = "") -> Failure:

@@ -13,6 +13,7 @@ _WAITS_IN_A_ROW: Final = 3
 _PARENT: Final = 1
 _CPU_TIMES: Final = slice(11, 15)
 _PRIVATE_KIB: Final = re.compile(rb"\nRss(?:Anon|Shmem):\s*(\d+)")
+_SHARE_KIB: Final = re.compile(rb"\nPss_(?:Anon|Shmem):\s*(\d+)")
 
 
 class Usage(NamedTuple):
@@ -39,6 +40,10 @@ def _numbers_in(folder: str) -> list[int]:
         return [int(name) for name in os.listdir(folder) if name.isdigit()]
     except OSError:
         return []
+
+
+def _kib(fields: re.Pattern[bytes], path: str) -> int:
+    return sum(map(int, fields.findall(_read(path))))
 
 
 def _stat(pid: int) -> list[bytes]:
@@ -117,10 +122,16 @@ class ProcessTree:
         self._thread_waits = waits
         return Usage(self._cpu, self._waiting)
 
-    def memory(self) -> int:
-        """Resident bytes that no file backs, shared memory included."""
-        statuses = (_read(f"/proc/{pid}/status") for pid in self._census.members(self._root))
-        return 1024 * sum(int(size) for status in statuses for size in _PRIVATE_KIB.findall(status))
+    def memory(self, enough: int = 0) -> int:
+        """Resident bytes that no file backs, shared memory included.
+
+        Counting once the pages that processes share is slow, so it is left out if the sum is `enough` or less anyway.
+        """
+        sizes = {pid: _kib(_PRIVATE_KIB, f"/proc/{pid}/status") for pid in self._census.members(self._root)}
+        if 1024 * sum(sizes.values()) > enough:
+            # A process can hide its pages from that count, and is then taken at its full size.
+            sizes = {pid: _kib(_SHARE_KIB, f"/proc/{pid}/smaps_rollup") or size for pid, size in sizes.items()}
+        return 1024 * sum(sizes.values())
 
     def close(self) -> None:
         self._census.forget(self._root)

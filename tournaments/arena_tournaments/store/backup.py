@@ -1,5 +1,6 @@
 """A consistent copy of a data folder that is in use."""
 
+import os
 import shutil
 import sqlite3
 import tempfile
@@ -12,7 +13,7 @@ from arena_tournaments.store.database import FILE_NAME, Database, StoreError
 
 
 def back_up(db: Database, folder: Path) -> None:
-    """`folder` appears whole or not at all."""
+    """`folder` appears whole or not at all, and is on the disk when this returns."""
     if folder.exists():
         raise ArenaError(f"{folder} exists. A backup needs a new folder.")
     try:
@@ -35,6 +36,17 @@ def back_up(db: Database, folder: Path) -> None:
                 target = copy / archive.relative_to(db.folder)
                 target.parent.mkdir(exist_ok=True)
                 shutil.copyfile(archive, target)
+            for path in (*copy.rglob("*"), copy):
+                _sync(path)
             copy.rename(folder)
+        _sync(folder.absolute().parent)
     except (OSError, sqlite3.OperationalError) as error:
         raise StoreError(f"The backup to {folder} failed: {getattr(error, 'strerror', error)}.") from None
+
+
+def _sync(path: Path) -> None:
+    descriptor = os.open(path, os.O_RDONLY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

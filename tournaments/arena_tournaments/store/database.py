@@ -1,5 +1,6 @@
 """Opening a data folder, its transactions and its locks."""
 
+import logging
 import shutil
 import sqlite3
 import threading
@@ -8,6 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Final
 
+import psutil
 from filelock import FileLock, Timeout
 
 from arena_engine.errors import ArenaError
@@ -17,6 +19,7 @@ FILE_NAME: Final = "arena.sqlite"
 _APPLICATION_ID: Final = int.from_bytes(b"Card")
 _BUSY_SECONDS: Final = 60
 _LEAST_FREE_BYTES: Final = 64 * 1024
+_NETWORK_DISKS: Final = ("nfs", "cifs", "smb", "lustre", "gpfs", "ceph", "fuse.sshfs", "fuse.glusterfs")
 _LOCK_SECONDS: Final = 0.5
 _ADVICE: Final = {
     "SQLITE_FULL": "the disk is full. Free some space; everything stored so far is safe",
@@ -46,6 +49,7 @@ class Database:
                 self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
                 if not self.path.exists():
                     self.path.touch(mode=0o600)
+                _warn_of_network_disk(self.folder)
             elif not self.path.exists():
                 raise ArenaError(
                     f"{folder} holds no tournaments. Play one with `arena run`, or name a folder with --data."
@@ -163,3 +167,15 @@ class Database:
                 f"{len(MIGRATIONS)}). Upgrade to open it."
             )
         return version
+
+
+def _warn_of_network_disk(folder: Path) -> None:
+    """SQLite's write-ahead log is coordinated through shared memory, which two machines cannot share."""
+    mounts = [mount for mount in psutil.disk_partitions(all=True) if folder.resolve().is_relative_to(mount.mountpoint)]
+    if mounts and (kind := max(reversed(mounts), key=lambda mount: len(mount.mountpoint)).fstype).startswith(
+        _NETWORK_DISKS
+    ):
+        logging.getLogger("arena").warning(
+            "%s is on a network disk (%s). Opening it from two machines at once can damage it: prefer a local disk.",
+            *(folder, kind),
+        )
