@@ -1,11 +1,12 @@
 """A client of an arena server. It uses nothing but the public gRPC calls."""
 
 import os
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
-from typing import Final, Self
+from typing import Final, Self, TypeVar
 
 import grpc
 
@@ -20,6 +21,11 @@ from arena_tournaments.ratings.table import Table
 CA_VARIABLE: Final = "ARENA_CA"
 _SCHEMES: Final = {"grpcs": True, "grpc": False}
 _CHUNK_BYTES: Final = 1 << 20
+_PATIENCE_SECONDS: Final = 60.0
+# How a call ends when a proxy has timed it out, or the server is restarting.
+_CUT_OFF: Final = (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.INTERNAL, grpc.StatusCode.CANCELLED)
+
+Reply = TypeVar("Reply")
 
 
 @dataclass(frozen=True)
@@ -51,6 +57,8 @@ class Endpoint:
     def explain(self, code: grpc.StatusCode, details: str | None) -> ArenaError:
         """A failed call as one line that is safe to print."""
         details = printable(details or code.name)
+        if "status: 413" in details:
+            return ArenaError("A proxy before the server refused the upload's size. The organiser can raise its limit.")
         if code is not grpc.StatusCode.UNAVAILABLE:
             return ArenaError(details)
         if "http1.x server" in details:
@@ -67,6 +75,22 @@ def _credentials(authority: str | None) -> grpc.ChannelCredentials:
         return grpc.ssl_channel_credentials(Path(authority).read_bytes() if authority else None)
     except OSError as error:
         raise ArenaError(f"{CA_VARIABLE} names {authority}, which cannot be read: {error.strerror}.") from None
+
+
+def _patiently(call: Callable[[], Iterable[Reply]]) -> Iterator[Reply]:
+    """The replies of a call that only waits and reads, and so can be made again whenever it is cut off."""
+    reached = time.monotonic()
+    while True:
+        began = time.monotonic()
+        try:
+            yield from call()
+            return
+        except grpc.RpcError as error:
+            if time.monotonic() - began > 1:
+                reached = time.monotonic()  # It failed only after a wait, so the server was there.
+            if error.code() not in _CUT_OFF or time.monotonic() - reached > _PATIENCE_SECONDS:
+                raise
+            time.sleep(0.5)
 
 
 class Client:
@@ -97,9 +121,9 @@ class Client:
         return self.stub.SubmitBot(pieces, metadata=self.metadata).version
 
     def await_trial(self, version: pb.BotVersion) -> pb.AwaitTrialResponse:
-        return self.stub.AwaitTrial(
-            pb.AwaitTrialRequest(bot=f"{version.bot}@{version.version}"), metadata=self.metadata
-        )
+        request = pb.AwaitTrialRequest(bot=f"{version.bot}@{version.version}")
+        (report,) = _patiently(lambda: [self.stub.AwaitTrial(request, metadata=self.metadata)])
+        return report
 
     def entry_of(self, owner: str) -> pb.BotVersion | None:
         """The version that a final would enter for this owner."""
@@ -107,7 +131,9 @@ class Client:
         return next((each for each in listed if each.entry and each.bot.startswith(f"{owner}/")), None)
 
     def watch(self, name: str) -> Iterator[pb.Tournament]:
-        reports = self.stub.WatchTournament(pb.WatchTournamentRequest(name=name), metadata=self.metadata)
+        request = pb.WatchTournamentRequest(name=name)
+        self.info()  # A server that is not there at all is no reason to wait.
+        reports = _patiently(lambda: self.stub.WatchTournament(request, metadata=self.metadata))
         return (report.tournament for report in reports)
 
     def tables(self, name: str | None, game: str | None = None) -> list[Table]:

@@ -9,6 +9,7 @@ from arena_engine.games import find_game
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store import matches, tables
 from arena_tournaments.store.database import Database
+from arena_tournaments.store.refitter import fit_aside
 from arena_tournaments.store.tournaments import State, Tournament
 
 
@@ -17,9 +18,12 @@ def rating_tables(
 ) -> list[tuple[Setup, Table]]:
     """A running tournament's tables are as last fitted, unless `refit` is set."""
     game = find_game(game).id if game else None
-    if refit or tournament.state is not State.RUNNING:
-        # An ended tournament's last matches may be newer than its last fit. That costs one more fit at most.
+    if refit:
         tables.current_tables(db, tournament, game)
+    elif tournament.state is not State.RUNNING:
+        # An ended tournament's last matches may be newer than its last fit.
+        for event in tournament.events_of(game):
+            fit_aside(db, tournament.name, event)
     return [
         (event.setup, tables.for_reader(db, tournament, tables.last_fitted(db, event), caller.may_read_faults))
         for event in tournament.events_of(game)

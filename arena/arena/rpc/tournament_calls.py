@@ -1,20 +1,19 @@
 """The calls about the server, its tournaments and their results."""
 
 import asyncio
-import json
+import time
 from collections.abc import AsyncIterator
-from dataclasses import dataclass
-from itertools import islice
-from typing import Final
+from contextlib import aclosing
+from dataclasses import dataclass, field
 
 from arena.contest import entries, results, tournaments
 from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread
+from arena.rpc.exports import Exports
 from arena.rpc.messages import table_message, tournament_message
 from arena_protocol.v1 import arena_pb2 as pb
-
-_RECORDS_AT_ONCE: Final = 50
+from arena_tournaments.store.tournaments import Tournament
 
 
 @dataclass
@@ -22,6 +21,8 @@ class TournamentCalls:
     contest: Contest
     # The part of the server's description that never changes.
     info: pb.GetServerInfoResponse
+    _exports: Exports = field(default_factory=Exports)
+    _watched: dict[str, tuple[float, asyncio.Task[Tournament] | None]] = field(default_factory=dict)
 
     @in_thread
     def GetServerInfo(self, request: pb.GetServerInfoRequest, caller: Caller) -> pb.GetServerInfoResponse:
@@ -38,7 +39,7 @@ class TournamentCalls:
 
     @in_thread
     def StartTournament(self, request: pb.StartTournamentRequest, caller: Caller) -> pb.StartTournamentResponse:
-        given = {field.name: value for field, value in request.ListFields()}
+        given = {each.name: value for each, value in request.ListFields()}
         given |= {"games": list(request.games), "bots": list(request.bots), "options": dict(request.options)}
         return pb.StartTournamentResponse(tournament=tournament_message(tournaments.start(self.contest, caller, given)))
 
@@ -54,11 +55,11 @@ class TournamentCalls:
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, context: Context
     ) -> AsyncIterator[pb.WatchTournamentResponse]:
-        async with calling(db := self.contest.db, context):
+        async with calling(self.contest.db, context):
             last = None
             while last is None or last.state == pb.TOURNAMENT_STATE_RUNNING:
                 await asyncio.sleep(POLL_SECONDS if last else 0)
-                if (now := tournament_message(await asyncio.to_thread(tournaments.find, db, request.name))) != last:
+                if (now := await self._progress(request.name)) != last:
                     yield pb.WatchTournamentResponse(tournament=(last := now))
 
     @in_thread
@@ -72,6 +73,15 @@ class TournamentCalls:
     ) -> AsyncIterator[pb.ExportRecordsResponse]:
         async with calling(db := self.contest.db, context) as caller:
             tournament = await asyncio.to_thread(tournaments.find, db, request.name)
-            lines = map(json.dumps, results.records(db, caller, tournament, request.game))
-            while batch := await asyncio.to_thread(list, islice(lines, _RECORDS_AT_ONCE)):
-                yield pb.ExportRecordsResponse(records=batch)
+            async with aclosing(self._exports.pages(db, caller, tournament, request.game)) as pages:
+                async for page in pages:
+                    yield pb.ExportRecordsResponse(records=page)
+
+    async def _progress(self, name: str) -> pb.Tournament:
+        """However many watch a tournament, the store is read once for each poll."""
+        read_at, reading = self._watched.get(name, (0.0, None))
+        if reading is None or time.monotonic() > read_at + POLL_SECONDS / 2:
+            reading = asyncio.create_task(asyncio.to_thread(tournaments.find, self.contest.db, name))
+            self._watched = {each: kept for each, kept in self._watched.items() if kept[0] > time.monotonic() - 1}
+            self._watched[name] = time.monotonic(), reading
+        return tournament_message(await asyncio.shield(reading))

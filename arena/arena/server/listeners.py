@@ -4,16 +4,17 @@ import socket
 import ssl
 import threading
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import lru_cache
 
 import grpc
 import uvicorn
+from starlette.types import ASGIApp
 
 from arena.client.addresses import Address
 from arena.server.config import Tls
-from arena.web import create_app
+from arena.server.visitor_limits import limit_visitors
 from arena_engine.errors import ArenaError
-from arena_tournaments.store.database import Database
 
 
 def listen(address: Address, flag: str) -> socket.socket:
@@ -35,7 +36,7 @@ def bind_grpc(server: grpc.aio.Server, address: Address, tls: Tls | None) -> Add
     if tls is None:
         return address._replace(port=server.add_insecure_port(str(address)))
     try:
-        ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER).load_cert_chain(tls.certificate, tls.key, password="")
+        served = _key_pair(tls)
     except OSError as error:
         cause = (
             "they are not a PEM certificate and its unencrypted key"
@@ -43,21 +44,56 @@ def bind_grpc(server: grpc.aio.Server, address: Address, tls: Tls | None) -> Add
             else error.strerror
         )
         raise ArenaError(f"--cert {tls.certificate} and --key {tls.key} cannot be used: {cause}.") from None
-    credentials = grpc.ssl_server_credentials([(tls.key.read_bytes(), tls.certificate.read_bytes())])
+
+    def renewed() -> grpc.ServerCertificateConfiguration | None:
+        """gRPC asks before each handshake. While only one of the two files is new, the old pair stays."""
+        with suppress(OSError):
+            return grpc.ssl_server_certificate_configuration([_key_pair(tls)])
+        return None
+
+    first = grpc.ssl_server_certificate_configuration([served])
+    credentials = grpc.dynamic_ssl_server_credentials(first, renewed)  # type: ignore[arg-type]
     return address._replace(port=server.add_secure_port(str(address), credentials))
 
 
+def _key_pair(tls: Tls) -> tuple[bytes, bytes]:
+    pair = tls.key.read_bytes(), tls.certificate.read_bytes()
+    _context_for(tls, pair)
+    return pair
+
+
+@lru_cache(maxsize=1)
+def _context_for(tls: Tls, contents: tuple[bytes, bytes]) -> ssl.SSLContext:
+    """It is loaded again only when the files' `contents` have changed."""
+    context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+    context.load_cert_chain(tls.certificate, tls.key, password="")
+    return context
+
+
+def _renewing_context(tls: Tls) -> ssl.SSLContext:
+    """Gives each connection to the pages the certificate that is in the files by then."""
+    latest = _context_for(tls, _key_pair(tls))
+
+    def choose(connection: ssl.SSLSocket | ssl.SSLObject, name: str | None, _: object) -> None:
+        nonlocal latest
+        with suppress(OSError):
+            latest = _context_for(tls, _key_pair(tls))
+        connection.context = latest
+
+    latest.sni_callback = choose
+    return latest
+
+
 @contextmanager
-def serving_pages(db: Database, listener: socket.socket, tls: Tls | None) -> Iterator[Address]:
+def serving_pages(app: ASGIApp, listener: socket.socket, tls: Tls | None) -> Iterator[Address]:
     """The pages have their own thread, so that a busy page never delays a dialled-in bot's answer."""
     config = uvicorn.Config(
-        create_app(db),
+        limit_visitors(app),
         log_level="warning",
         log_config=None,
         access_log=False,
         timeout_graceful_shutdown=1,
-        ssl_certfile=tls and str(tls.certificate),
-        ssl_keyfile=tls and str(tls.key),
+        ssl_context_factory=(lambda *_: _renewing_context(tls)) if tls else None,
     )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, args=([listener],), name="web", daemon=True)

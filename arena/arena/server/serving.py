@@ -20,6 +20,8 @@ from arena.server.config import Config
 from arena.server.dialled_in import DialledInBots
 from arena.server.job_runner import JobRunner
 from arena.server.listeners import bind_grpc, listen, serving_pages
+from arena.server.visitor_limits import VisitorCalls
+from arena.web import create_app
 from arena_engine.errors import ArenaError
 from arena_protocol.channels import KEEPALIVE_OPTIONS, SERVER_OPTIONS
 from arena_tournaments.bot_files import local_bots
@@ -43,7 +45,7 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
         stack.enter_context(
             db.exclusively(tournaments.SERVER_LOCK, f"Another server is using the data folder {db.folder}.")
         )
-        server = grpc.aio.server(options=SERVER_OPTIONS + KEEPALIVE_OPTIONS)
+        server = grpc.aio.server(options=SERVER_OPTIONS + KEEPALIVE_OPTIONS, interceptors=[VisitorCalls()])
         address = bind_grpc(server, config.grpc, config.tls)
         web_socket = stack.enter_context(listen(config.web, "--web")) if config.web else None
         problem = _sandbox_problem(db, config)
@@ -67,7 +69,7 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
             checks = add_services(server, contest, uploads, config.sandbox or Sandbox(), serve_stream)
             await asyncio.wrap_future(runner.started)
             stack.enter_context(Refitter(db, lambda: tournaments.names(db), _REFIT_SECONDS))
-            web = stack.enter_context(serving_pages(db, web_socket, config.tls)) if web_socket else None
+            web = stack.enter_context(serving_pages(create_app(db), web_socket, config.tls)) if web_socket else None
             await report_health(checks, not runner.trouble)
             await server.start()
             if not accounts.has_organiser(db):

@@ -24,6 +24,15 @@ def is_stale(db: Database, event: EventProgress) -> bool:
     return (_NEVER if revision is None else int(revision)) < event.revision
 
 
+def with_stale_tables(db: Database) -> set[str]:
+    """The names of the tournaments that have results which their last fits lack."""
+    query = """
+        SELECT name FROM tournaments JOIN events ON tournament = tournaments.id LEFT JOIN fits ON event = events.id
+        WHERE events.revision > coalesce(fits.revision, ?)
+    """
+    return {name for (name,) in db.rows(query, _NEVER)}
+
+
 def current_tables(db: Database, tournament: Tournament, game: str | None = None) -> list[Table]:
     """The tables of all that is stored, fitted anew where results have come in."""
     events = tournament.events_of(game)
