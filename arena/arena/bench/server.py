@@ -13,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from statistics import median
-from typing import Final
+from typing import Any, Final, NamedTuple
 
 import grpc
 import psutil
@@ -26,10 +26,12 @@ from arena_protocol.channels import PROTOCOL_VERSION, bearer, open_channel
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_protocol.v1.play_pb2 import Answer, Hello, PlayRequest
 from arena_protocol.v1.play_pb2_grpc import PlayServiceStub
+from arena_tournaments.referee.process import kept
 from arena_tournaments.sandbox.sandbox import Sandbox
+from arena_tournaments.store import side_process
 from arena_tournaments.store.database import Database
 
-_FLAGS: Final = "--grpc 127.0.0.1:0 --web off --game take-that --house random --ladder-deals 10 --workers 2"
+_FLAGS: Final = "--grpc 127.0.0.1:0 --game take-that --house random --ladder-deals 10 --workers 2"
 _PATIENCE_SECONDS: Final = 900
 MIB: Final = 1 << 20
 
@@ -39,22 +41,40 @@ def bounds(size: float) -> Iterator[Bound]:
         db = Database(Path(folder), create=True)
         organiser = accounts.add(db, "organiser", organiser=True)
         tokens = [accounts.add(db, f"entrant{number}") for number in range(max(2, round(50 * size)))]
-        with _server(folder) as (address, process):
+        with running_server(folder) as (address, _, process):
             yield from _rush(address, tokens)
             yield from _marathon(address, organiser, process, max(10, round(25_000 * size)))
 
 
+class Running(NamedTuple):
+    address: str
+    pages: str
+    process: psutil.Process
+
+
 @contextmanager
-def _server(folder: str) -> Iterator[tuple[str, psutil.Process]]:
-    command = [sys.executable, "-m", "arena", "serve", "--data", folder, *_FLAGS.split()]
+def running_server(folder: str, *flags: str) -> Iterator[Running]:
+    """Under a keeper, so that it ends even if the benchmark is killed."""
+    command = [sys.executable, "-m", "arena", "serve", "--data", folder, *_FLAGS.split(), *flags]
     if Sandbox().problem():
         command.append("--no-sandbox")
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True) as server:
+    pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL}
+    with subprocess.Popen(kept(command), text=True, start_new_session=True, **pipes) as keeper:
+        assert keeper.stdout
+        address, pages = (keeper.stdout.readline().split()[1] for _ in range(2))
+        (server,) = psutil.Process(keeper.pid).children()
         try:
-            assert server.stdout
-            yield server.stdout.readline().split()[1], psutil.Process(server.pid)
+            yield Running(address, pages, server)
         finally:
             server.terminate()
+            keeper.wait()
+
+
+def zipped(code: str) -> bytes:
+    archive = io.BytesIO()
+    with zipfile.ZipFile(archive, "w") as writer:
+        writer.writestr("bot.py", code)
+    return archive.getvalue()
 
 
 def _rush(address: str, tokens: list[str]) -> Iterator[Bound]:
@@ -85,11 +105,8 @@ def _rush(address: str, tokens: list[str]) -> Iterator[Bound]:
 
 
 def _submit(address: str, token: str, number: int) -> None:
-    archive = io.BytesIO()
-    with zipfile.ZipFile(archive, "w") as writer:
-        writer.writestr("bot.py", f"{READER}# {number}\n")
     with Client(address, token) as client:
-        client.submit("uploaded", archive.getvalue())
+        client.submit("uploaded", zipped(f"{READER}# {number}\n"))
 
 
 def _dial_in(address: str, token: str, done: threading.Event) -> None:
@@ -118,12 +135,12 @@ def _marathon(address: str, token: str, server: psutil.Process, deals: int) -> I
     with Client(address, token) as client:
         request = pb.StartTournamentRequest(name="marathon", bots=["greedy", "random"], deals=deals)
         planned = client.stub.StartTournament(request, metadata=client.metadata).tournament.matches_planned
-        samples = [(report.matches_played, server.memory_info().rss) for report in client.watch("marathon")]
+        samples = [(report.matches_played, _memory(server)) for report in client.watch("marathon")]
         peak = max(memory for _, memory in samples)
         with ThreadPoolExecutor(1) as pool:
             last_fit = pool.submit(client.tables, "marathon")
             while wait([last_fit], 0.005).not_done:
-                peak = max(peak, server.memory_info().rss)
+                peak = max(peak, _memory(server))
             last_fit.result()
     # A rating fit borrows memory for a moment, so the level is the least of three readings in a row.
     early = min([memory for played, memory in samples if played >= planned / 10][:3])
@@ -131,3 +148,9 @@ def _marathon(address: str, token: str, server: psutil.Process, deals: int) -> I
     yield Bound(f"The server's memory between fits, after {planned // 10:,} matches", early / MIB, "MiB")
     yield Bound(f"The server's memory between fits, after {planned:,} matches", late / early, "times that", 1.15)
     yield Bound("The server's peak memory, during a fit", peak / MIB, "MiB")
+
+
+def _memory(server: psutil.Process) -> int:
+    """With the process that does its fits."""
+    fitting = [child for child in server.children() if side_process.__name__ in child.cmdline()]
+    return sum(process.memory_info().rss for process in (server, *fitting))

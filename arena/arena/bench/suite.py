@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from arena.bench import engine, scale, search, server, tournaments, web
+from arena.bench import engine, load, scale, search, server, tournaments, web
 from arena.bench.row import Bound, Row
 from arena_tournaments.workers.opening import open_workers
 
@@ -21,4 +21,5 @@ def run_suite(size: float, at_scale: bool, say: Callable[[str], None]) -> tuple[
         say("Measuring the pages and a busy server.")
         rows += web.rows(4 * size, max(2000, round(1_000_000 * size)))
         bounds += server.bounds(size)
+        bounds += load.bounds(size)
     return rows, bounds
