@@ -16,14 +16,25 @@ STRATEGY_FILES: Final = {
     "java": "src/main/java/bot/Strategy.java",
     "cpp": "choose.cpp",
 }
-OTHER_NAMES: Final = {"py": "python", "ts": "typescript", "golang": "go", "rs": "rust", "c++": "cpp"}
+OTHER_NAMES: Final = {
+    "py": "python",
+    "ts": "typescript",
+    "golang": "go",
+    "rs": "rust",
+    "c++": "cpp",
+    "js": "javascript",
+}
 PROTO_FILES: Final = ("v1/play.proto", "v1/views.proto")
+
+
+def language_named(typed: str) -> str:
+    name = typed.strip().lower()
+    return OTHER_NAMES.get(name, name)
 
 
 def create_bot(language: str, folder: Path) -> Path:
     """Fills `folder`, which must be new or hold only hidden files such as .git. Returns the file to edit."""
-    name = language.strip().lower()
-    name = OTHER_NAMES.get(name, name)
+    name = language_named(language)
     if name not in STRATEGY_FILES:
         raise ArenaError(f"There is no starter for {language!r}. {suggest(name, STRATEGY_FILES)}")
     try:

@@ -35,6 +35,8 @@ ALSO_NEEDS = {
     "mvn": ("java", "javac"),
     "npm": ("node",),
 }
+# What builds a bot of one source file.
+COMPILERS = {"cpp": ("c++",), "java": ("javac",), "go": ("go",), "rust": ("rustc",), "javascript": ("node",)}
 
 
 def unavailable(reason):

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import bot_environment, build_bot, explain_failure, load_bot, this_platform
-from arena_tournaments.bot_files.build import BuildFailed
+from arena_tournaments.bot_files.compiling import BuildFailed
 from support.shipping import FOX, write_files
 
 

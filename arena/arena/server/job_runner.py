@@ -15,6 +15,7 @@ from functools import partial
 from typing import Final, NamedTuple
 
 from arena.contest import versions
+from arena.server.builder import Builder
 from arena.server.config import Config
 from arena.server.dialled_in import DialledInBots
 from arena_engine.errors import ArenaError
@@ -67,6 +68,7 @@ class JobRunner:
         self._failed: dict[str, _Failed] = {}
         self._reported: dict[str, str] = {}
         self._look_again = 0.0
+        self._builder = Builder(db, config.sandbox, self.wake)
         self._thread = threading.Thread(target=self._work, name="job-runner", daemon=True)
         self._thread.start()
 
@@ -78,6 +80,7 @@ class JobRunner:
         self._stopping.set()
         self._woken.set()
         self._thread.join()
+        self._builder.stop()
 
     def _work(self) -> None:
         try:
@@ -122,7 +125,7 @@ class JobRunner:
         wanted: dict[str, Callable[[], _Playing]] = {LADDER: self._begin_ladder}
         wanted |= {name: partial(self._begin_tournament, name) for name in tournaments.running_on_server(self._db)}
         # An owner's versions are tried one at a time, so that many uploads take no more of the machine than one.
-        oldest = {version.owner: version for version in reversed(versions.on_trial(self._db))}
+        oldest = {version.owner: version for version in reversed(self._builder.ready_for_trial())}
         wanted |= {version.label: partial(self._begin_trial, version) for version in reversed(oldest.values())}
         for name in self._playing.keys() - wanted.keys():
             self._playing[name].job.stop()

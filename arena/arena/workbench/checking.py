@@ -13,7 +13,7 @@ from arena.workbench.conditions import Conditions
 from arena.workbench.fault_report import FaultReport, describe_output
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import BotPackage, local_bots
-from arena_tournaments.bot_files.build import BuildFailed
+from arena_tournaments.bot_files.compiling import BuildFailed
 from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.dispatch.job import Job
 from arena_tournaments.model.entrants import Entrant
@@ -37,8 +37,9 @@ def check_bot(
             raise ArenaError(f"{found.name} does not play {game}. It plays {', '.join(found.games)}.")
     for caveat in conditions.caveats:
         note(printable(caveat))
+    is_confined = bool(conditions.sandbox and isinstance(found, BotPackage) and found.language)
     try:
-        (bot,) = local_bots.enter([found], on_build=note_build)
+        (bot,) = local_bots.enter([found], on_build=note_build, build=not is_confined)
     except ArenaError as error:
         if isinstance(error, BuildFailed) and error.output.strip():
             print(error.output.rstrip())

@@ -48,11 +48,11 @@ def server_conditions(info: "GetServerInfoResponse", settings: TournamentSetting
     caveats = []
     if info.platform != this_platform():
         caveats.append(f"The server is {info.platform}; this check builds and runs the bot on {this_platform()}.")
+    if missing := [name for name in sorted(info.packages) if not _is_installed(name)]:
+        caveats.append(f"The server offers Python packages that are not installed here: {', '.join(missing)}.")
     sandbox = None
     if info.sandboxed or settings.sandbox:
         extras = [name for name in sorted(info.packages) if name not in PACKAGES]
-        if missing := [name for name in extras if not _is_installed(name)]:
-            caveats.append(f"The server offers Python packages that are not installed here: {', '.join(missing)}.")
         sandbox = Sandbox(
             info.limits.get("memory_bytes", Sandbox.memory),
             info.limits.get("processes", Sandbox.processes),

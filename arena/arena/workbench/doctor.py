@@ -1,8 +1,5 @@
 """What works on this machine, and the remedy for what does not."""
 
-import re
-import shutil
-import subprocess
 import sys
 from dataclasses import dataclass
 from importlib.metadata import version
@@ -10,18 +7,21 @@ from typing import Final
 
 import arena_engine
 from arena_engine.errors import ArenaError
-from arena_tournaments.bot_files import this_platform
+from arena_tournaments.bot_files import one_file, this_platform
+from arena_tournaments.bot_files.toolchains import NoToolchain, is_at_least, version_of
+from arena_tournaments.sandbox import bubblewrap
 from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.workers.cluster.session import local_ray
 
-# For each starter: the commands that show its tools' versions, and what to install.
+# For each starter: the commands that show its tools' versions, the oldest that will do, and what to install.
 TOOLCHAINS: Final = {
-    "typescript": (["node --version", "npm --version"], "Node.js with npm"),
-    "go": (["go version"], "Go"),
-    "rust": (["cargo --version"], "Rust with cargo"),
-    "java": (["javac -version", "mvn --version"], "a JDK and Maven"),
-    "cpp": (["c++ --version"], "a C++ compiler, such as g++"),
+    "typescript": ({"node --version": "20", "npm --version": "0"}, "Node.js with npm"),
+    "go": ({"go version": "1.26"}, "Go"),
+    "rust": ({"cargo --version": "1.88"}, "Rust with cargo"),
+    "java": ({"javac -version": "17", "mvn --version": "3"}, "a JDK and Maven"),
+    "cpp": ({"c++ -dumpversion": "9", "make --version": "0"}, "make and a C++ compiler, such as g++"),
 }
+OLDEST_SQLITE: Final = "3.34"
 PATIENCE_SECONDS: Final = 60
 
 
@@ -68,31 +68,27 @@ def check_sandbox() -> Finding:
     if problem := sandbox.problem():
         return Finding("sandbox", False, problem)
     runtimes = ", ".join(f"{name} {number}" for name, number in sandbox.runtimes().items())
-    return Finding("sandbox", True, f"bubblewrap runs {runtimes}")
+    return Finding("sandbox", True, f"bubblewrap {bubblewrap.version()} runs {runtimes}")
+
+
+def check_sqlite(found: str) -> Finding:
+    if is_at_least(found, OLDEST_SQLITE):
+        return Finding("sqlite", True, found)
+    return Finding("sqlite", False, f"{found}. Results need {OLDEST_SQLITE} or later: use a Python that has it.")
 
 
 def check_toolchain(language: str) -> Finding:
     commands, needed = TOOLCHAINS[language]
-    found = []
-    for program, *arguments in map(str.split, commands):
-        if (number := _version_of(program, arguments)) is None:
-            state = "does not run" if shutil.which(program) else "is not on the PATH"
-            return Finding(language, False, f"`{program}` {state}. For `arena new {language}`, install {needed}.")
-        found.append(f"{program} {number}")
+    try:
+        found = [f"{line.split()[0]} {version_of(line.split(), oldest)}" for line, oldest in commands.items()]
+    except NoToolchain as error:
+        return Finding(language, False, f"{error}. For `arena new {language}`, install {needed}.")
     return Finding(language, True, ", ".join(found))
 
 
-def _version_of(program: str, arguments: list[str]) -> str | None:
-    try:
-        answer = subprocess.run(
-            [program, *arguments],
-            capture_output=True,
-            text=True,
-            errors="replace",
-            timeout=PATIENCE_SECONDS,
-            check=True,
-        )
-    except (OSError, subprocess.SubprocessError):
-        return None
-    found = re.search(r"\d+(\.\d+)+|(?<= )\d+$", answer.stdout + answer.stderr, re.MULTILINE)
-    return found[0] if found else None
+def check_one_file() -> Finding:
+    """Which bots of one source file this machine, or a server on it, would build."""
+    found = ", ".join(language.name for language in one_file.available())
+    lacking = [f"{each.name}: {cause}." for each in one_file.LANGUAGES.values() if (cause := one_file.why_not(each))]
+    remedy = ["Install a toolchain, and put it on the server's PATH."] if lacking else []
+    return Finding("one-file", not lacking, " ".join([f"takes {found}.", *lacking, *remedy]))

@@ -11,8 +11,9 @@ from pathlib import Path
 from typing import Final
 
 from arena_engine.errors import ArenaError, quoted
-from arena_tournaments.bot_files.bot import NEEDS_BOT_FILE, BotPackage, from_folder, is_python_file, unreadable
+from arena_tournaments.bot_files.bot import NEEDS_BOT_FILE, BotPackage, from_folder, unreadable
 from arena_tournaments.bot_files.entries import CHUNK, DAMAGE, Entry, list_entries
+from arena_tournaments.bot_files.languages import language_of
 from arena_tournaments.bot_files.limits import MAX_DEPTH, MAX_FILES, MAX_LISTING_SECONDS, MIB, check_sizes
 from arena_tournaments.bot_files.selection import Selection, is_junk
 from arena_tournaments.bot_files.settings import is_bot_file, read_settings
@@ -82,7 +83,7 @@ def _select(entries: list[Entry], scratch: Path) -> list[Entry]:
     if not bot_files:
         kept = [entry for entry in entries if not is_junk(entry.parts)]
         _check(kept)
-        if len(kept) == 1 and is_python_file(kept[0].parts[0]) and len(kept[0].parts) == 1:
+        if len(kept) == 1 and language_of(kept[0].parts[0]) and len(kept[0].parts) == 1:
             return kept
         raise ArenaError(NEEDS_BOT_FILE)
     if len(bot_files) > 1:

@@ -4,7 +4,7 @@ import hashlib
 import json
 import sys
 import time
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Final
@@ -15,10 +15,13 @@ from arena_tournaments.bot_files.launch import MissingProgram, resolve_command, 
 from arena_tournaments.bot_files.limits import MAX_FILES
 from arena_tournaments.bot_files.selection import Selection, composed, files_under, is_junk
 from arena_tournaments.bot_files.settings import BotSettings, is_bot_file, read_settings
+from arena_tournaments.model.cache_folder import cache_folder
 
 NEEDS_BOT_FILE: Final = 'there is no bot.toml. Add one that says how to start the bot, such as: run = "python bot.py"'
 # A file's times are coarse, so one written just now could change again without their changing.
 SETTLED_SECONDS: Final = 2
+# Where the program that we built from a source file has a copy of it.
+SOURCE_FOLDER: Final = "source"
 
 
 @dataclass(frozen=True)
@@ -52,6 +55,9 @@ class BotPackage:
 
     def command(self) -> list[str]:
         """The arguments that start the bot in `root` on this machine. Raises ArenaError if it cannot start here."""
+        if self.language:
+            program = from_folder(cache_folder() / self.digest() / "bot", self.name)
+            return [str(program.root / word) if word.startswith("./") else word for word in program.command()]
         try:
             words = resolve_command(self.settings.run, self.root)
         except MissingProgram as error:
@@ -87,22 +93,19 @@ def unreadable(error: OSError) -> ArenaError:
     return ArenaError(f"{error.filename}: cannot be read ({error.strerror}).")
 
 
-def is_python_file(name: str) -> bool:
-    return name.lower().endswith(".py")
-
-
 def from_file(path: Path) -> BotPackage:
     script = f"./{path.name}" if path.name.startswith("-") else path.name
-    return BotPackage(composed(path.stem), path.parent.resolve(), BotSettings(run=("python", script)), path.name)
+    package = BotPackage(composed(path.stem), path.parent.resolve(), BotSettings(run=("python", script)), path.name)
+    return replace(package, settings=BotSettings(run=(script,), protocol="stdio")) if package.language else package
 
 
 def from_folder(folder: Path, default_name: str) -> BotPackage:
-    """The bot in a folder that holds a bot.toml, or nothing but one Python file."""
+    """The bot in a folder that holds a bot.toml, or nothing but one source file."""
     names = sorted(path.name for path in folder.iterdir() if not is_junk((path.name,)))
     if bot_file := next(filter(is_bot_file, names), None):
         settings = read_settings(folder / bot_file)
         return BotPackage(settings.name or composed(default_name), folder.resolve(), settings)
-    if len(names) == 1 and is_python_file(names[0]) and (folder / names[0]).is_file():
+    if len(names) == 1 and language_of(names[0]) and (folder / names[0]).is_file():
         return from_file(folder / names[0])
     raise ArenaError(f"{folder}: {NEEDS_BOT_FILE}")
 

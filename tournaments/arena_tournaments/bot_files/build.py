@@ -1,29 +1,29 @@
-"""Running a bot's `build` line, on its author's machine."""
+"""Building a bot on its author's machine: its `build` line, or its one source file."""
 
 import subprocess
 import tempfile
+from collections.abc import Callable
+from dataclasses import replace
 from typing import Final
 
 from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.bot_files.bot import BotPackage
+from arena_tournaments.bot_files.cache import materialise
+from arena_tournaments.bot_files.compiling import KEPT_OUTPUT_BYTES, BuildFailed, Compiler
 from arena_tournaments.bot_files.launch import bot_environment
+from arena_tournaments.bot_files.one_file import check_buildable
 from arena_tournaments.bot_files.platforms import this_platform
+from arena_tournaments.model.faults import HostFailure
 from arena_tournaments.model.text import printable
+from arena_tournaments.sandbox.sandbox import Sandbox
 
-KEPT_OUTPUT_BYTES: Final = 16_000
 COMMAND_NOT_FOUND: Final = 127
 
 
-class BuildFailed(ArenaError):
-    """The message is one line, as always. `output` is the end of what the build printed, to show above it."""
-
-    def __init__(self, message: str, output: str = "") -> None:
-        super().__init__(message)
-        self.output = output
-
-
 def build_bot(package: BotPackage, target: str | None = None) -> None:
-    """Builds the bot in its folder for `target` (default: this machine). Does nothing if it has no `build`."""
+    """Builds the bot in its folder for `target` (default: this machine). Does nothing if it needs no build."""
+    if package.language:
+        program_of(package, trusted=True)
     if package.build is None:
         return
     with tempfile.TemporaryFile() as log:
@@ -48,3 +48,24 @@ def build_bot(package: BotPackage, target: str | None = None) -> None:
             f"{package.name}: the build {quoted(package.build)} failed with status {status}: {telling[:300]}{remedy}",
             output,
         )
+
+
+def program_of(
+    package: BotPackage, trusted: bool, digest: str = "", on_build: Callable[[str], None] = lambda name: None
+) -> BotPackage:
+    """The program of a source file, which is built unless the cache has it. `digest` names an earlier version.
+
+    A source that is not `trusted` is built in the sandbox, if this machine has one.
+    """
+
+    def build() -> bytes:
+        check_buildable(package)
+        on_build(package.name)
+        try:
+            return Compiler(None if trusted or Sandbox().problem() else Sandbox()).build(package)
+        except BuildFailed as error:
+            raise BuildFailed(f"{package.name}: the build failed: {error}", error.output) from None
+        except HostFailure as error:
+            raise ArenaError(f"{package.name}: {error}.") from None
+
+    return replace(materialise(digest or package.digest(), build), name=package.name)

@@ -1,5 +1,9 @@
-"""Bots unpacked on this machine, by digest, so that each reaches a node once and needs no shared disk."""
+"""Bots unpacked on this machine, by digest, so that each reaches a node once and needs no shared disk.
 
+Under the digest of a source file lies the program that was built from it.
+"""
+
+import hashlib
 import json
 import os
 import re
@@ -15,7 +19,7 @@ from filelock import FileLock, Timeout
 
 from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.bot_files.archive import pack, unpack
-from arena_tournaments.bot_files.bot import BotPackage, from_folder
+from arena_tournaments.bot_files.bot import SOURCE_FOLDER, BotPackage, from_file, from_folder
 from arena_tournaments.bot_files.limits import MIB
 from arena_tournaments.model.cache_folder import cache_folder
 
@@ -46,13 +50,18 @@ def cached_copy(package: BotPackage) -> BotPackage:
     """The bot as a server would have it: its own files and no others."""
     entry = package.root.parent
     is_cached = entry.parent == cache_folder() and DIGEST.fullmatch(entry.name)
-    return replace(materialise(entry.name if is_cached else package.digest(), lambda: pack(package)), name=package.name)
+    return replace(materialise(entry.name if is_cached else _key(package), lambda: pack(package)), name=package.name)
 
 
 def open_archive(archive: bytes, name: str) -> BotPackage:
     """The bot in an archive that a user named."""
     with tempfile.TemporaryDirectory(dir=cache_folder(), prefix=".opening-") as scratch:
         return cached_copy(unpack(archive, Path(scratch, "bot"), name))
+
+
+def _key(package: BotPackage) -> str:
+    """A source file is kept apart from its program."""
+    return hashlib.sha256(f"source {package.digest()}".encode()).hexdigest() if package.language else package.digest()
 
 
 def _lock(folder: Path, timeout: float = -1) -> FileLock:
@@ -72,7 +81,8 @@ def _fill(entry: Path, archive: bytes) -> None:
     shutil.rmtree(entry, ignore_errors=True)
     try:
         package = unpack(archive, entry / "bot")
-        if package.digest() != entry.name:
+        sources = (from_file(path).digest() for path in package.root.glob(f"{SOURCE_FOLDER}/*") if path.is_file())
+        if _key(package) != entry.name and entry.name not in sources:
             raise ArenaError(f"the files that arrived for bot {entry.name[:12]} are not the ones with that digest.")
         (entry / FILE_LIST).write_text(json.dumps(list(package.files())))
     except BaseException:

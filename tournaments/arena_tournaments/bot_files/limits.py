@@ -7,6 +7,7 @@ from arena_engine.errors import ArenaError, quoted
 
 MIB: Final = 2**20
 MAX_BYTES: Final = 200 * MIB
+MAX_SOURCE_BYTES: Final = 4 * MIB
 MAX_FILES: Final = 10_000
 MAX_DEPTH: Final = 32
 MAX_NAME_BYTES: Final = 255

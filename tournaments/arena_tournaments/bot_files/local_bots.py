@@ -11,7 +11,8 @@ from pathlib import Path
 from arena_bots.house import HOUSE_NAMES, house_bot
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.bot_files import BotPackage, build_bot, load_bot
-from arena_tournaments.bot_files.bot import is_python_file
+from arena_tournaments.bot_files.build import program_of
+from arena_tournaments.bot_files.languages import language_of
 from arena_tournaments.bot_files.settings import is_bot_file
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
 
@@ -54,18 +55,14 @@ def _warn_of_namesake(folder: Path, spec: str) -> None:
     """A bare house name always means the house bot. Says so, once, if the user has a bot in a folder of that name."""
     name = spec.strip()
     own = folder / name
-    if (
-        name
-        and os.path.isdir(own)
-        and any(is_bot_file(path.name) or is_python_file(path.name) for path in own.glob("*"))
-    ):
+    if name and os.path.isdir(own) and any(is_bot_file(path.name) or language_of(path.name) for path in own.glob("*")):
         logging.getLogger("arena").warning("%s is the house bot. For your folder %s, write ./%s", name, own, name)
 
 
 def _unknown(spec: str) -> str:
     return (
         f"{quoted(spec)} is not a house bot, a file or a folder. {suggest(spec, HOUSE_NAMES)} "
-        "Your own bot is a Python file or a folder with a bot.toml."
+        "Your own bot is a source file or a folder with a bot.toml."
     )
 
 
@@ -79,11 +76,16 @@ def _exists(path: Path) -> bool:
 def enter(
     bots: Sequence[Entrant | BotPackage], on_build: Callable[[str], None] = lambda name: None, build: bool = True
 ) -> list[Entrant]:
-    """Builds users' bots, checks that they can start, and numbers all under names that differ."""
+    """Builds users' bots, checks that they can start, and numbers all under names that differ.
+
+    Without `build`, no `build` line is run, and a source file is built in the sandbox.
+    """
     entrants = []
     for bot in bots:
         if isinstance(bot, BotPackage):
-            if bot.build and build:
+            if bot.language:
+                program_of(bot, trusted=build, on_build=on_build)
+            elif bot.build and build:
                 on_build(bot.name)
                 build_bot(bot)
             bot.command()

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterable, Mapping
@@ -20,12 +21,16 @@ SHARED_MEMORY_BYTES: Final = 2**20
 # Hands bubblewrap the filter as descriptor 9, and makes the bot the kernel's first choice when memory runs out.
 PRELUDE: Final = 'echo 1000 >/proc/self/oom_score_adj; exec "$@" 9<"$0"'
 REMEDIES: Final = {
-    "Unknown option": "Install bubblewrap 0.8 or later.",
+    "Unknown option": (
+        "Install bubblewrap 0.8 or later. Ubuntu has it from 24.04 and Debian from 12; "
+        "on Ubuntu 22.04, build it from source."
+    ),
     "PermissionError": "Bots run as the user nobody, who must be able to read Python's files: chmod -R a+rX them.",
     "ModuleNotFoundError": "Install it in the arena's Python, where every user can read it.",
     "bwrap:": (
-        "Allow unprivileged user namespaces: on Ubuntu, sysctl kernel.apparmor_restrict_unprivileged_userns=0; "
-        "elsewhere, sysctl user.max_user_namespaces=10000; in Docker, --privileged."
+        "Allow unprivileged user namespaces: put kernel.apparmor_restrict_unprivileged_userns=0 (on Ubuntu) or "
+        "user.max_user_namespaces=10000 (elsewhere) in /etc/sysctl.d/99-card-arena.conf, which outlasts a reboot, and "
+        "run sysctl --system. In Docker, give --privileged."
     ),
 }
 
@@ -53,6 +58,11 @@ def missing_parts() -> str | None:
         if not shutil.which(program):
             return f"`{program}` is not installed. Install the system's package: apt install {package}."
     return None
+
+
+def version() -> str:
+    """Such as `0.8.0`."""
+    return subprocess.run(["bwrap", "--version"], capture_output=True, text=True).stdout.strip().rpartition(" ")[2]
 
 
 def remedy(output: str) -> str:

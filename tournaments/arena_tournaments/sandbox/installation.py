@@ -8,8 +8,8 @@ import site
 import subprocess
 import sys
 import sysconfig
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 from typing import Final
@@ -48,6 +48,18 @@ class Installation:
     path: str
     python_path: str
 
+    def showing(self, paths: Iterable[Path]) -> "Installation":
+        """With these too, each both where it is named and where it really is."""
+        places = {place for path in paths if os.path.exists(path) for place in (path, path.resolve())}
+        if not places:
+            return self
+        mounts: dict[Path, Path] = {}
+        for place in sorted({*self.mounts, *places}):
+            if mounts.keys().isdisjoint(place.parents):
+                mounts[place] = place.resolve()
+        links = {link: target for link, target in self.links.items() if mounts.keys().isdisjoint((link, *link.parents))}
+        return replace(self, mounts=mounts, links=links)
+
 
 @cache
 def find_installation(modules: tuple[str, ...]) -> Installation:
@@ -70,16 +82,8 @@ def find_installation(modules: tuple[str, ...]) -> Installation:
             links[LINKS_FOLDER / name] = program
             shown += [program, *_runtime_files(program)]
 
-    mounts: dict[Path, Path] = {}
-    for place in sorted({place for path in shown if os.path.exists(path) for place in (path, path.resolve())}):
-        if mounts.keys().isdisjoint(place.parents):
-            mounts[place] = place.resolve()
-    return Installation(
-        mounts,
-        {link: target for link, target in links.items() if mounts.keys().isdisjoint((link, *link.parents))},
-        f"{LINKS_FOLDER}:{python.parent}:/usr/local/bin:/usr/bin:/bin",
-        ":".join(dict.fromkeys(module_folders)),
-    )
+    path = f"{LINKS_FOLDER}:{python.parent}:/usr/local/bin:/usr/bin:/bin"
+    return Installation({}, links, path, ":".join(dict.fromkeys(module_folders))).showing(shown)
 
 
 def _python_files() -> Iterator[Path]:

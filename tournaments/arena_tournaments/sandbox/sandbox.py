@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -23,6 +24,8 @@ SOCKET: Final = Path("/run/arena.sock")
 # The packages that every Python bot can count on, and their modules.
 PACKAGES: Final = ("card-arena", "grpcio", "numpy", "protobuf")
 MODULES: Final = ("arena_bots", "arena_engine", "arena_protocol", "grpc", "numpy")
+# A server always has it, and an entrant's small install does not.
+NUMPY: Final = "numpy"
 VERSION_COMMANDS: Final = {"python": [sys.executable, "-V"], "node": ["node", "-v"], "java": ["java", "--version"]}
 # Left alone, these libraries start a thread for each core, which can be more than a bot may have.
 THREAD_COUNTS: Final = {
@@ -81,6 +84,15 @@ class Sandbox:
         arguments = self._confine(words, {BOT_FOLDER: folder, SOCKET: socket}, BOT_FOLDER)
         return arguments, {**self._environment(), "ARENA_BOT_ADDRESS": f"unix://{SOCKET}", "ARENA_BOT_TOKEN": token}
 
+    def tool_command(
+        self, words: list[str], mounts: dict[Path, Path], shown: Iterable[Path]
+    ) -> tuple[list[str], dict[str, str]]:
+        """As `command`, for a compiler: it has no socket, and also sees `shown`. `mounts` includes BOT_FOLDER."""
+        if missing := bubblewrap.missing_parts():
+            raise HostFailure(f"The sandbox does not work: {missing}")
+        path = find_installation(self._modules()).path
+        return self._confine(words, mounts, BOT_FOLDER, shown), {"PATH": path, "HOME": "/tmp", "LANG": "C.UTF-8"}
+
     def runtimes(self) -> dict[str, str]:
         """The version of each of python, node and java that runs inside."""
         if bubblewrap.missing_parts():
@@ -94,7 +106,7 @@ class Sandbox:
 
     def packages(self) -> dict[str, str]:
         """The version of each Python package that bots are promised."""
-        return {name: _distribution(name).version for name in (*PACKAGES, *self.extra_packages)}
+        return {name: _distribution(name).version for name in (*_installed(PACKAGES), *self.extra_packages)}
 
     def limits(self) -> dict[str, int]:
         """Every limit on a bot's processes, by name."""
@@ -106,10 +118,12 @@ class Sandbox:
         }
 
     def _modules(self) -> tuple[str, ...]:
-        return (*MODULES, *(module for name in self.extra_packages for module in _modules_of(name)))
+        return (*_installed(MODULES), *(module for name in self.extra_packages for module in _modules_of(name)))
 
-    def _confine(self, command: list[str], mounts: dict[Path, Path], folder: Path) -> list[str]:
-        installation, scratch = find_installation(self._modules()), cache_folder()
+    def _confine(
+        self, command: list[str], mounts: dict[Path, Path], folder: Path, shown: Iterable[Path] = ()
+    ) -> list[str]:
+        installation, scratch = find_installation(self._modules()).showing(shown), cache_folder()
         hidden = (*map(Path, self.hidden), scratch)
         cell = bubblewrap.Cell(installation, mounts, hidden, folder, self.memory, self.processes, self.disk)
         return bubblewrap.confine(command, cell, scratch)
@@ -167,3 +181,7 @@ def _modules_of(name: str) -> tuple[str, ...]:
     tops = {file.parts[0].removesuffix(".py") for file in package.files or () if file.suffix == ".py"}
     tops.update((package.read_text("top_level.txt") or "").split())
     return tuple(sorted(top for top in tops if top.isidentifier() and not top.startswith("_") and find_spec(top)))
+
+
+def _installed(names: tuple[str, ...]) -> list[str]:
+    return [name for name in names if name != NUMPY or find_spec(NUMPY)]

@@ -30,6 +30,7 @@ _ADVICE: Final = {
     "SQLITE_NOTADB": "it is not a Card Arena store",
     "SQLITE_CORRUPT": "it is damaged. Restore it from a backup",
 }
+SQLITE_VERSION: Final = sqlite3.sqlite_version
 
 
 class StoreError(ArenaError):

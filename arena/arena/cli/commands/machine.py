@@ -29,10 +29,12 @@ def register(app: typer.Typer) -> None:
 def doctor(as_json: Json = False) -> None:
     """Check the engine, Ray, the sandbox and the toolchains, and say how to mend each."""
     from arena.workbench import doctor as checks
+    from arena_tournaments.store.database import SQLITE_VERSION
 
     ray = checks.check_ray()
     findings = [checks.check_system(), checks.check_engine(), ray, checks.check_sandbox()]
     findings += map(checks.check_toolchain, checks.TOOLCHAINS)
+    findings += [checks.check_one_file(), checks.check_sqlite(SQLITE_VERSION)]
     if as_json:
         print(json.dumps({"checks": [asdict(finding) for finding in findings]}, indent=2))
     else:

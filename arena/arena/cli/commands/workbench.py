@@ -19,19 +19,31 @@ def register(app: typer.Typer) -> None:
 
 
 def new(
-    language: Annotated[str, typer.Argument(metavar="LANGUAGE", help="python, typescript, go, rust, java or cpp.")],
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder. The bot is named after it.")],
+    language: Annotated[
+        str, typer.Argument(metavar="LANGUAGE", help="python, typescript, javascript, go, rust, java or cpp.")
+    ],
+    folder: Annotated[
+        Path,
+        typer.Argument(metavar="DIR", help="A new or empty folder, or a file such as fox.cpp. It names the bot."),
+    ],
 ) -> None:
     """Create a working bot in your language."""
-    from arena_bots.scaffold import create_bot
+    from arena_bots.scaffold import create_bot, language_named
+    from arena_tournaments.bot_files import one_file
 
-    strategy = create_bot(language, folder)
-    note(f"Created a bot in {folder}. Its strategy is in {strategy}.")
+    wanted, of_file = language_named(language), one_file.language_of(folder.name)
+    if of_file and of_file.id == wanted:
+        one_file.create(of_file, folder)
+        note(f"Created a bot in {folder}.")
+    elif wanted == "javascript":
+        raise ArenaError(f"A JavaScript bot is one file. Name it so: {folder}.js")
+    else:
+        note(f"Created a bot in {folder}. Its strategy is in {create_bot(language, folder)}.")
     note(f"Next: arena check {shlex.quote(str(folder))}")
 
 
 def check(
-    bot: Annotated[str, typer.Argument(metavar="BOT", help="A Python file, or a folder with a bot.toml.")],
+    bot: Annotated[str, typer.Argument(metavar="BOT", help="A source file, or a folder with a bot.toml.")],
     game: Annotated[
         list[str] | None, typer.Option(metavar="G", help="Repeatable.", show_default="all that it claims")
     ] = None,
@@ -108,7 +120,7 @@ def compare(
 
 def debug(
     file: Annotated[Path, typer.Argument(metavar="FILE", help="Records, as `arena export` writes them.")],
-    bot: Annotated[str | None, typer.Argument(metavar="BOT", help="A house bot, a Python file or a folder.")] = None,
+    bot: Annotated[str | None, typer.Argument(metavar="BOT", help="A house bot, a source file or a folder.")] = None,
     seat: Annotated[
         int | None, typer.Option(metavar="N", help="The seat to replay, from 0.", show_default="the one with a fault")
     ] = None,
