@@ -55,6 +55,12 @@ def main() -> NoReturn:
         if output := getattr(error, "output", ""):
             print(output.rstrip(), file=sys.stderr)
         _refuse(str(error))
+    except ModuleNotFoundError as error:
+        from arena.contest.small_install import explain_missing
+
+        if not (explanation := explain_missing(error.name or "")):
+            raise
+        _refuse(explanation)
     except typer.TyperException as error:
         _refuse(error.format_message())
     except (KeyboardInterrupt, typer.Abort):
