@@ -3,7 +3,8 @@
 Usage: check_ratings.py FOLDER
 
 Each NAME.csv in the folder must rate to finite numbers. Where NAME.expected.json lies beside it, the ratings
-must agree with that file's `elo`, `error`, `elo_without_prior` and `classic`.
+must agree with that file's `elo`, `error`, `elo_without_prior` and `classic`. Those tools measure from the mean of
+all bots, so `--from-all` is given.
 """
 
 import functools
@@ -30,7 +31,7 @@ class CheckFailed(Exception):
 
 @functools.cache
 def rate(results: Path, *flags: str) -> list[dict[str, Any]]:
-    command = [sys.executable, "-m", "arena", "rate", str(results), "--json", *flags]
+    command = [sys.executable, "-m", "arena", "rate", str(results), "--json", "--from-all", *flags]
     done = subprocess.run(command, capture_output=True, text=True)
     if done.returncode:
         raise CheckFailed(done.stderr.strip())

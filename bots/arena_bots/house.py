@@ -24,10 +24,13 @@ MAX_SIMS: Final = 100_000
 
 @dataclass(frozen=True)
 class HouseBot:
-    """One of `HOUSE_NAMES`. `sims` is the budget of `search` for each move."""
+    """One of `HOUSE_NAMES`. `sims` is the budget of `search` for each move, and `blunders` the
+    chance that `greedy` plays a random move.
+    """
 
     name: str
     sims: int = DEFAULT_SIMS
+    blunders: float = 0.0
 
     def policy(self, game_id: str) -> Policy:
         """How it chooses in a game. The same view, moves and generator always give the same move."""
@@ -38,16 +41,21 @@ class HouseBot:
             return partial(_choose_by_search, _tactics_of(game), self.sims)
         if game.extras.greedy is None:
             raise ArenaError(f"greedy cannot play {game.id}: the game brings no greedy bot.")
-        return game.extras.greedy
+        return partial(_blunder, game.extras.greedy, self.blunders) if self.blunders else game.extras.greedy
 
 
 def house_bot(spec: str) -> HouseBot:
-    """The bot named `random`, `greedy`, `search` or, with a budget, `search:sims=2000`."""
+    """The bot named `random`, `greedy`, `search` or, with a setting, `search:sims=2000` or `greedy:blunders=0.1`."""
     name, colon, setting = (part.strip() for part in spec.lower().partition(":"))
     if name not in HOUSE_NAMES:
         raise ArenaError(f"{quoted(spec)} is not a house bot. {suggest(name[:40], HOUSE_NAMES)}")
     if not colon:
         return HouseBot(name)
+    if name == "greedy":
+        chance = re.fullmatch(r"blunders\s*=\s*([0-9]+\.?[0-9]*|\.[0-9]+)", setting)
+        if chance is None or float(chance[1]) > 1:
+            raise ArenaError(f"{quoted(spec)}: greedy takes blunders=P, from 0 to 1, as in greedy:blunders=0.1.")
+        return HouseBot(name, blunders=float(chance[1]))
     if name != "search":
         raise ArenaError(f"{quoted(spec)}: {name} has no settings.")
     budget = re.fullmatch(r"sims\s*=\s*([0-9]{1,9})", setting)
@@ -74,6 +82,10 @@ def _tactics_of(game: GameRules) -> Callable[[], Tactics]:
 
 def _choose_by_search(tactics: Callable[[], Tactics], sims: int, view: View, legal: list[int], rng: Rng) -> int:
     return Search(view, tactics(), rng.word()).best_move(sims)
+
+
+def _blunder(policy: Policy, chance: float, view: View, legal: list[int], rng: Rng) -> int:
+    return (_choose_at_random if rng.word() < int(chance * 2**32) else policy)(view, legal, rng)
 
 
 def _choose_at_random(view: View, legal: list[int], rng: Rng) -> int:

@@ -155,7 +155,8 @@ def test_a_name_may_be_spelled_loosely():
     ("spec", "message"),
     [
         ("gredy", 'Did you mean "greedy"?'),
-        ("greedy:sims=5", "greedy has no settings"),
+        ("random:sims=5", "random has no settings"),
+        *((f"greedy:{setting}", "from 0 to 1") for setting in ("sims=5", "blunders=1.1", "blunders=-1", "blunders=")),
         *((f"search:{setting}", "from 1 to 100000") for setting in ("", "sims=0", "sims=100001", "sims=x", "depth=2")),
     ],
 )

@@ -248,3 +248,35 @@ def test_csv_keeps_formulas_as_text_and_negative_scores_as_numbers():
 def test_showing_a_table_loads_no_numpy():
     code = "import sys, arena_tournaments.ratings.report; sys.exit('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0
+
+
+def test_a_newcomer_moves_no_settled_rating_or_error_and_is_listed_last():
+    settled = [*["a:1 b:2", "b:1 c:2", "a:1 c:2"] * 30, *["a:2 b:1", "b:2 c:1", "a:2 c:1"] * 10]
+    before, after = rate(results_of(*settled)), rate(results_of(*settled, "lucky:1 c:2"))
+    assert [row.bot for row in after.rows] == ["a", "b", "c", "lucky"]
+    for old, new in zip(before.rows, after.rows, strict=False):
+        assert (new.elo, new.error) == pytest.approx((old.elo, old.error), abs=2)
+    assert after.rows[-1].elo > after.rows[0].elo
+    assert "listed last" in after.notes[0]
+    from_all = rate(results_of(*settled, "lucky:1 c:2"), from_all=True)
+    assert np.mean([row.elo for row in from_all.rows]) == pytest.approx(1500, abs=0.01)
+
+
+def test_a_bot_that_always_loses_lends_its_error_to_no_other():
+    pair = ["a:1 b:2"] * 150 + ["a:2 b:1"] * 50
+    alone, rows = rate(results_of(*pair)).rows, rate(results_of(*pair, *["a:1 b:1 weak:3"] * 200), drop_ties=True).rows
+    for old, new in zip(alone, rows, strict=False):
+        assert (new.elo, new.error) == pytest.approx((old.elo, old.error), abs=2)
+
+
+def test_errors_are_those_of_the_gaps_to_an_anchor():
+    results = results_of(*["a:1 b:2"] * 30, *["a:2 b:1"] * 10)
+    a, b = rate(results, anchor="b", anchor_elo=1000).rows
+    free = rate(results).rows[0]
+    assert (b.elo, b.error) == (1000, 0)
+    assert (a.elo - 1000, a.error) == pytest.approx((2 * (free.elo - 1500), 2 * free.error), abs=0.01)
+
+
+def test_a_table_says_why_it_cannot_tell_two_bots_apart_beside_one_that_always_loses():
+    (note,) = rate(results_of(*["a:1 b:1 weak:3"] * 50), drop_ties=True).notes
+    assert "gaps between a, b. Matches without the weaker bots" in note

@@ -1,28 +1,26 @@
 """Results in, a table out."""
 
-import math
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import Any, Final
 
 import numpy as np
-from scipy.special import stdtrit
 
 from arena_engine.errors import ArenaError
-from arena_tournaments.model.results import BotDetails, Floats, Ints, Results
+from arena_tournaments.model.results import BotDetails, Ints, Results
 from arena_tournaments.ratings.classic import classic_elo
-from arena_tournaments.ratings.fit import ELO_PER_UNIT, fit
-from arena_tournaments.ratings.pairs import groups_of, pairs_of
-from arena_tournaments.ratings.table import PROVISIONAL_BELOW, Method, Row, Table
-from arena_tournaments.ratings.tally import Tally, head_to_head, shares
+from arena_tournaments.ratings.evidence import Evidence, evidence_of
+from arena_tournaments.ratings.fit import fit
+from arena_tournaments.ratings.scale import Ratings, newcomers, on_scale
+from arena_tournaments.ratings.table import CENTRE, PROVISIONAL_BELOW, SELDOM, Method, Row, Table
+from arena_tournaments.ratings.tally import head_to_head, shares
 
-CENTRE: Final = 1500.0
 DEFAULT_PRIOR: Final = 1000.0
 MAX_PRIOR: Final = 1e6
 HEAD_TO_HEAD_ROWS: Final = 50
 """Head-to-head results grow with the square of the bots, so they cover only this many leading rows."""
+_NAMED_IN_A_NOTE: Final = 5
 
 
 def build_table(
@@ -34,38 +32,53 @@ def build_table(
     drop_ties: bool,
     prior: float = DEFAULT_PRIOR,
     anchor: str | None = None,
+    anchor_elo: float = CENTRE,
+    from_all: bool = False,
     details: Mapping[str, BotDetails] | None = None,
     method: Method = "fit",
     by_seat: bool = True,
 ) -> Table:
     """Rates the bots that played in `results`.
 
-    If the bot named `anchor` played, its group is shifted to hold it at 1500. Turn `by_seat` off where the
-    columns of `results` are in no particular order.
+    If the bot named `anchor` played, its group is measured from it. Other groups are measured from their settled bots,
+    or with `from_all` from all. Turn `by_seat` off where the columns of `results` are in no particular order.
     """
     if not 1 <= prior <= MAX_PRIOR:
         raise ArenaError(f"The prior must be from 1 to {MAX_PRIOR:,.0f} Elo, not {prior:g}.")
     ties: Final = "drop" if drop_ties else "half"
-    table = Table(game=game, players=players, options=dict(options), rows=[], method=method, ties=ties)
+    blank = Table(game=game, players=players, options=dict(options), rows=[], method=method, ties=ties)
     if not len(results.deal):
-        return table.model_copy(update={"notes": ["No match has finished yet."]})
+        return blank.model_copy(update={"notes": ["No match has finished yet."]})
 
     results = results.tidied()
-    about = [(details or {}).get(name) or BotDetails(name) for name in results.names]
+    evidence = evidence_of(results, drop_ties)
     held = results.names.index(anchor) if anchor is not None and anchor in results.names else None
-    tally, pairs = Tally(results), pairs_of(results, drop_ties)
-    groups = _numbered(groups_of(results), held)
     if method == "classic":
-        ratings = _Ratings(classic_elo(results, drop_ties), None, tally.deals)
+        ratings = Ratings(classic_elo(results, drop_ties), evidence.tally.deals)
     else:
-        fitted = fit(pairs, groups, prior)
-        ratings = _Ratings(CENTRE + ELO_PER_UNIT * fitted.strengths, fitted.covariance, tally.deals)
+        fitted = fit(evidence.pairs, evidence.groups, prior)
+        ratings = on_scale(fitted, evidence.groups, evidence.tally.deals, held, from_all)
     if held is not None:
-        ratings.elo[groups == 0] += CENTRE - ratings.elo[held]
+        ratings.elo[evidence.groups == evidence.groups[held]] += anchor_elo - ratings.elo[held]
+    return fill_table(blank, evidence, ratings, held, details or {}, by_seat)
 
+
+def fill_table(
+    blank: Table,
+    evidence: Evidence,
+    ratings: Ratings,
+    anchor: int | None,
+    details: Mapping[str, BotDetails],
+    by_seat: bool = True,
+) -> Table:
+    """`blank` with its rows, totals and notes. Newcomers come last in their group, whatever their luck so far."""
+    about = [details.get(name) or BotDetails(name) for name in evidence.names]
+    tally, groups = evidence.tally, _numbered(evidence.groups, anchor)
+    new = newcomers(groups, tally.deals)
     shown = [bot for bot in range(len(about)) if not about[bot].hidden]
-    shown.sort(key=lambda bot: (groups[bot], -ratings.of(bot)))
-    clear = {bot: ratings.is_clear(bot, below) for bot, below in pairwise(shown) if groups[bot] == groups[below]}
+    shown.sort(key=lambda bot: (groups[bot], new[bot], -ratings.of(bot)))
+    alike = [(bot, below) for bot, below in pairwise(shown) if (groups[bot], new[bot]) == (groups[below], new[below])]
+    clear = {bot: ratings.is_clear(bot, below) for bot, below in alike}
     rows = [
         Row(
             bot=about[bot].bot,
@@ -87,44 +100,18 @@ def build_table(
         )
         for bot in shown
     ]
-    fewest_players = int((results.bots >= 0).sum(axis=1).min())
-    return table.model_copy(
+    table = blank.model_copy(
         update={
-            "fewest_players": fewest_players if fewest_players < players else None,
+            "fewest_players": evidence.fewest_players if evidence.fewest_players < blank.players else None,
             "rows": rows,
-            "matches": len(results.deal),
-            "deals": len(np.unique(results.deal)),
+            "matches": evidence.matches,
+            "deals": evidence.deals,
             "win_rate_by_seat": shares(tally.wins.sum(axis=0), tally.seats.sum(axis=0)) if by_seat else [],
-            "head_to_head": head_to_head(pairs, shown[:HEAD_TO_HEAD_ROWS]),
-            "notes": _notes(rows, method, informed=len(pairs.deal) > 0),
+            "head_to_head": head_to_head(evidence.pairs, shown[:HEAD_TO_HEAD_ROWS]),
         }
     )
-
-
-@dataclass(frozen=True)
-class _Ratings:
-    elo: Floats
-    covariance: Floats | None
-    deals: Ints
-
-    def of(self, bot: int) -> float:
-        # Rounding hides the last bits, which alone depend on the order of the matches.
-        return round(float(self.elo[bot]), 3)
-
-    def error(self, bot: int) -> float | None:
-        if self.covariance is None:
-            return None
-        return round(_half_width(self.covariance[bot, bot], self.deals[bot]), 3)
-
-    def is_clear(self, bot: int, other: int) -> bool | None:
-        if self.covariance is None:
-            return None
-        variance = self.covariance[bot, bot] + self.covariance[other, other] - 2 * self.covariance[bot, other]
-        return self.of(bot) - self.of(other) > _half_width(variance, min(self.deals[bot], self.deals[other]))
-
-
-def _half_width(variance: float, deals: int) -> float:
-    return float(ELO_PER_UNIT * stdtrit(deals, 0.975) * math.sqrt(max(variance, 0.0)))
+    notes = _notes(table, informed=len(evidence.pairs.deal) > 0, has_newcomers=bool(new[shown].any()))
+    return table.model_copy(update={"notes": list(notes)})
 
 
 def _numbered(labels: Ints, held: int | None) -> Ints:
@@ -134,14 +121,29 @@ def _numbered(labels: Ints, held: int | None) -> Ints:
     return np.argsort(order)[labels]
 
 
-def _notes(rows: Sequence[Row], method: Method, informed: bool) -> list[str]:
-    notes = []
+def _notes(table: Table, informed: bool, has_newcomers: bool) -> Iterator[str]:
     if not informed:
-        notes.append("No match put one bot ahead of another, so these ratings say nothing yet.")
-    if (groups := len({row.group for row in rows})) > 1:
-        notes.append(f"The bots fall into {groups} groups that never met. Compare ratings only within a group.")
-    if any(row.provisional for row in rows):
-        notes.append(f"A rating from fewer than {PROVISIONAL_BELOW} deals is provisional.")
-    if method == "classic":
-        notes.append("Classic Elo depends on the order of the matches, and has no error bars.")
-    return notes
+        yield "No match put one bot ahead of another, so these ratings say nothing yet."
+    if (groups := len({row.group for row in table.rows})) > 1:
+        yield f"The bots fall into {groups} groups that never met. Compare ratings only within a group."
+    if any(row.provisional for row in table.rows):
+        last = " A bot that is far behind the others in deals is listed last." if has_newcomers else ""
+        yield f"A rating from fewer than {PROVISIONAL_BELOW} deals is provisional.{last}"
+    if informed and table.ties == "drop" and (hidden := _seldom_losing(table.rows, table.players)):
+        names = ", ".join(hidden[:_NAMED_IN_A_NOTE]) + (" and others" if hidden[_NAMED_IN_A_NOTE:] else "")
+        yield (
+            f"This game tells only who lost, and weaker bots nearly always did, so it says little of the gaps between "
+            f"{names}. Matches without the weaker bots would measure them."
+        )
+    if table.method == "classic":
+        yield "Classic Elo depends on the order of the matches, and has no error bars."
+
+
+def _seldom_losing(rows: Sequence[Row], players: int) -> list[str]:
+    """Neighbours that are too close to call because neither loses often."""
+    found = [
+        (row.label, below.label)
+        for row, below in pairwise(rows)
+        if row.clear_of_next is False and 1 - min(row.win_rate, below.win_rate) < SELDOM / players
+    ]
+    return list(dict.fromkeys(label for pair in found for label in pair))

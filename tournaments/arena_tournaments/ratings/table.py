@@ -1,14 +1,41 @@
 """A finished rating table. Its fields are the keys of `--json`."""
 
 import json
-from typing import Any, Final, Literal
+import re
+from collections.abc import Iterable
+from typing import Any, Final, Literal, NamedTuple
 
 from pydantic import BaseModel, ConfigDict, Field
+
+from arena_engine.errors import ArenaError, quoted, suggest
 
 PROVISIONAL_BELOW: Final = 10
 """A bot with fewer deals than this is provisional."""
 
+CENTRE: Final = 1500.0
+SELDOM: Final = 0.4
+"""In a game with one loser, a bot seldom loses if it takes less than this part of an even share of the losses."""
+
 Method = Literal["fit", "classic"]
+
+
+class Anchor(NamedTuple):
+    """The bot from which a table is measured, and its rating."""
+
+    bot: str
+    elo: float = CENTRE
+
+    @classmethod
+    def parse(cls, text: str) -> "Anchor":
+        """From `BOT=ELO`. A bot's own name may hold an equals sign, so the last one counts."""
+        bot, _, elo = text.rpartition("=")
+        if not bot.strip() or not re.fullmatch(r"\s*-?[0-9]{1,6}(\.[0-9]*)?\s*", elo):
+            raise ArenaError(f"--anchor {quoted(text)}: write it as BOT=ELO, such as greedy=1500.")
+        return cls(bot.strip(), float(elo))
+
+    def check_among(self, names: Iterable[str]) -> None:
+        if self.bot not in (known := sorted(set(names))):
+            raise ArenaError(f"--anchor: {quoted(self.bot)} played none of these matches. {suggest(self.bot, known)}")
 
 
 class _Frozen(BaseModel):
@@ -56,7 +83,7 @@ class Meeting(_Frozen):
 
 
 class Table(_Frozen):
-    """The ratings for one game, table size and set of options. Rows go best first within each group."""
+    """The ratings for one game, table size and set of options. Each group has its best first, and newcomers last."""
 
     game: str
     players: int

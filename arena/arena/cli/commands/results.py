@@ -10,6 +10,9 @@ from arena.cli import options as shared
 from arena.cli.options import DEFAULT_DATA, TOURNAMENTS, Csv, Data, Json, Server, Token
 
 Game = Annotated[str | None, typer.Option("--game", metavar="G", help="Only this game.")]
+AnchorFlag = Annotated[
+    str | None, typer.Option("--anchor", metavar="BOT=ELO", help="Measure from this bot, held at this rating.")
+]
 MOST_REPLAYS: Final = 10_000
 
 
@@ -109,16 +112,23 @@ def rate(
     method: Annotated[
         Method, typer.Option(case_sensitive=False, help="One fit of all matches, or Elo's running update.")
     ] = Method.FIT,
+    anchor: AnchorFlag = None,
+    from_all: Annotated[
+        bool, typer.Option("--from-all", help="Measure from the mean of all bots, and not just the settled ones.")
+    ] = False,
     json: shared.Json = False,
     csv: shared.Csv = False,
 ) -> None:
     """Rate results from anywhere, given as a CSV file."""
     from arena.cli.rating_tables import print_tables
     from arena_tournaments.ratings.build import build_table
+    from arena_tournaments.ratings.table import CENTRE, Anchor
     from arena_tournaments.readers.results_csv import read_results
 
-    tables = []
-    for part in read_results(file):
+    tables, parts, held = [], read_results(file), Anchor.parse(anchor) if anchor else None
+    if held:
+        held.check_among(name for part in parts for name in part.results.names)
+    for part in parts:
         table = build_table(
             part.results,
             game=part.game,
@@ -126,6 +136,9 @@ def rate(
             options={},
             drop_ties=part.drops_ties if ties is None else ties is Ties.DROP,
             prior=prior,
+            anchor=held.bot if held else None,
+            anchor_elo=held.elo if held else CENTRE,
+            from_all=from_all,
             method=method.value,
             by_seat=False,
         )
