@@ -8,6 +8,7 @@ import signal
 import socket
 import sqlite3
 import subprocess
+import sys
 from contextlib import closing, suppress
 
 import psutil
@@ -15,6 +16,7 @@ import pytest
 
 from support import ARENA, arena, eventually, need, refusal
 from support.machines import Machine
+from support.shipping import write_files
 
 HEAD, OTHER = "10.99.0.1", "10.99.0.2"
 DEALS = 60
@@ -178,6 +180,45 @@ def test_a_run_whose_link_is_cut_has_the_same_records_and_the_node_comes_back(cl
     assert node.stdout.readline().strip() == cluster.address
     node.send_signal(signal.SIGINT)
     eventually(lambda: not cluster.other.processes(), 20)
+
+
+ASKED_OF_AUTOSCALER = """
+import sys, time
+from arena_tournaments.workers.cluster.access import member_token
+from arena_tournaments.workers.cluster.private_ray import cluster_environment, driver_environment
+
+with driver_environment(cluster_environment(member_token())):
+    from ray._raylet import GcsClient
+
+    for _ in range(300):
+        if asked := GcsClient(sys.argv[1]).internal_kv_get(b"autoscaler_resource_request"):
+            sys.exit(print(asked.decode()))
+        time.sleep(0.1)
+"""
+
+
+def test_a_run_asks_an_empty_cluster_to_grow_and_sets_aside_a_node_of_another_release(tmp_path):
+    old = {"card_arena-0.9.dist-info/METADATA": "Metadata-Version: 2.1\nName: card-arena\nVersion: 0.9\n"}
+    write_files(tmp_path / "old", old)
+    address, log = "127.0.0.1:6379", tmp_path / "log"
+    env = {"HOME": str(tmp_path), "RAY_AUTH_TOKEN": "token"}
+    with Machine() as machine, log.open("w") as errors:
+
+        def start_node(*arguments, **more):
+            node = machine.start(*ARENA, "cluster", *arguments, env=env | more)
+            assert node.stdout.readline().strip() == address, node.stderr.read()
+
+        start_node("head", "--workers", 0)
+        arguments = [*tournament(tmp_path, "cup", 2), "--ray", "auto", "--json"]
+        run = machine.start(*ARENA, *arguments, env=env | {"RAY_ADDRESS": address}, stderr=errors)
+        eventually(lambda: "Waiting for workers: no node of the cluster has any" in log.read_text())
+        asked = finished(machine.start(sys.executable, "-c", ASKED_OF_AUTOSCALER, address, env=env))
+        assert json.loads(asked) == [{"CPU": 1}]
+        start_node("join", address, "--workers", 1, PYTHONPATH=str(tmp_path / "old"))
+        eventually(lambda: "the node has Card Arena 0.9" in log.read_text())
+        start_node("join", address, "--workers", 1)
+        (table,) = json.loads(finished(run))["tables"]
+    assert (table["matches"], {row["faults"] for row in table["rows"]}) == (6, {0})
 
 
 def test_a_head_admits_only_machines_with_its_private_token(cluster):
