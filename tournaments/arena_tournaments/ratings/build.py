@@ -12,6 +12,7 @@ from arena_tournaments.model.results import BotDetails, Ints, Results
 from arena_tournaments.ratings.classic import classic_elo
 from arena_tournaments.ratings.evidence import Evidence, evidence_of
 from arena_tournaments.ratings.fit import fit
+from arena_tournaments.ratings.pairs import pairs_of
 from arena_tournaments.ratings.scale import Ratings, newcomers, on_scale
 from arena_tournaments.ratings.table import CENTRE, PROVISIONAL_BELOW, SELDOM, Method, Row, Table
 from arena_tournaments.ratings.tally import head_to_head, shares
@@ -45,22 +46,27 @@ def build_table(
     """
     if not 1 <= prior <= MAX_PRIOR:
         raise ArenaError(f"The prior must be from 1 to {MAX_PRIOR:,.0f} Elo, not {prior:g}.")
-    ties: Final = "drop" if drop_ties else "half"
-    blank = Table(game=game, players=players, options=dict(options), rows=[], method=method, ties=ties)
+    blank = blank_table(game, players, options, drop_ties, method)
     if not len(results.deal):
         return blank.model_copy(update={"notes": ["No match has finished yet."]})
 
     results = results.tidied()
-    evidence = evidence_of(results, drop_ties)
+    pairs = pairs_of(results, drop_ties)
+    evidence = evidence_of(results, pairs)
     held = results.names.index(anchor) if anchor is not None and anchor in results.names else None
     if method == "classic":
         ratings = Ratings(classic_elo(results, drop_ties), evidence.tally.deals)
     else:
-        fitted = fit(evidence.pairs, evidence.groups, prior)
+        fitted = fit(pairs, evidence.groups, prior)
         ratings = on_scale(fitted, evidence.groups, evidence.tally.deals, held, from_all)
     if held is not None:
         ratings.elo[evidence.groups == evidence.groups[held]] += anchor_elo - ratings.elo[held]
     return fill_table(blank, evidence, ratings, held, details or {}, by_seat)
+
+
+def blank_table(game: str, players: int, options: Mapping[str, Any], drop_ties: bool, method: Method = "fit") -> Table:
+    ties: Final = "drop" if drop_ties else "half"
+    return Table(game=game, players=players, options=dict(options), rows=[], method=method, ties=ties)
 
 
 def fill_table(
@@ -79,6 +85,7 @@ def fill_table(
     shown.sort(key=lambda bot: (groups[bot], new[bot], -ratings.of(bot)))
     alike = [(bot, below) for bot, below in pairwise(shown) if (groups[bot], new[bot]) == (groups[below], new[below])]
     clear = {bot: ratings.is_clear(bot, below) for bot, below in alike}
+    mean_scores = shares(tally.scores, tally.scored)
     rows = [
         Row(
             bot=about[bot].bot,
@@ -93,7 +100,7 @@ def fill_table(
             clear_of_next=clear.get(bot),
             win_rate=round(tally.wins[bot].sum() / tally.seats[bot].sum(), 4),
             win_rate_by_seat=shares(tally.wins[bot], tally.seats[bot]) if by_seat else [],
-            mean_score=tally.mean_scores[bot],
+            mean_score=mean_scores[bot],
             seconds_per_move=about[bot].seconds_per_move,
             fault_kinds=dict(sorted(about[bot].faults.items())),
             first_fault=about[bot].first_fault,
@@ -106,11 +113,11 @@ def fill_table(
             "rows": rows,
             "matches": evidence.matches,
             "deals": evidence.deals,
-            "win_rate_by_seat": shares(tally.wins.sum(axis=0), tally.seats.sum(axis=0)) if by_seat else [],
-            "head_to_head": head_to_head(evidence.pairs, shown[:HEAD_TO_HEAD_ROWS]),
+            "win_rate_by_seat": shares(evidence.wins, evidence.seats) if by_seat else [],
+            "head_to_head": head_to_head(evidence.points, shown[:HEAD_TO_HEAD_ROWS]),
         }
     )
-    notes = _notes(table, informed=len(evidence.pairs.deal) > 0, has_newcomers=bool(new[shown].any()))
+    notes = _notes(table, informed=evidence.points.sum() > 0, has_newcomers=bool(new[shown].any()))
     return table.model_copy(update={"notes": list(notes)})
 
 

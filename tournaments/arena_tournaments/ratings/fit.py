@@ -4,8 +4,9 @@ Strengths are in natural units: a gap of 1 multiplies the odds by e. docs/rating
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 from typing import Final
 
@@ -24,6 +25,9 @@ _SETTLED: Final = 1e-9
 _PAIRS_AT_ONCE: Final = 200_000
 _CELLS_AT_ONCE: Final = 1_000_000
 
+Solve = Callable[[Floats], Floats]
+"""Multiplies by the inverse of a matrix."""
+
 
 @dataclass(frozen=True)
 class Fit:
@@ -39,10 +43,14 @@ def fit(pairs: Pairs, groups: Ints, prior: float) -> Fit:
     group_mean = (groups[:, None] == groups) / np.bincount(groups)[groups]
     # Results say nothing of a group's mean, so a weak prior leaves the equations nearly singular along it.
     # Curvature added in just that direction cures this, and moves neither the optimum nor any contrast.
-    strengths, curvature = _maximise(_Likelihood(pairs, precision), group_mean)
-    inverse = linalg.cho_solve(linalg.cho_factor(curvature), np.eye(len(groups)))
-    inverse -= group_mean / (1 + precision)
-    spread = _spread_over_deals(pairs, strengths, inverse)
+    strengths, solve = likeliest(
+        PairTotals.of(pairs),
+        precision,
+        np.zeros(len(groups)),
+        lambda curvature: partial(linalg.cho_solve, linalg.cho_factor(curvature.toarray() + group_mean)),
+    )
+    inverse = solve(np.eye(len(groups))) - group_mean / (1 + precision)
+    spread = spread_over_deals(pairs, strengths, inverse)
     spread[np.diag_indices_from(spread)] += precision
     covariance = inverse @ spread @ inverse
     # A bot that met nobody is its own group's mean. An error of 0 would claim that we know its strength.
@@ -51,49 +59,56 @@ def fit(pairs: Pairs, groups: Ints, prior: float) -> Fit:
     return Fit(strengths, covariance)
 
 
-class _Likelihood:
-    """The log-likelihood with the prior, over the totals of each pair of sides."""
+@dataclass(frozen=True)
+class PairTotals:
+    """An entry for each pair of sides that met. The strengths depend on the matches only through these."""
 
-    def __init__(self, pairs: Pairs, precision: float) -> None:
+    contrasts: sparse.csr_array
+    """A column per bot: its share of the first side, less its share of the second."""
+    played: Floats
+    won: Floats
+
+    @classmethod
+    def of(cls, pairs: Pairs) -> "PairTotals":
         # Both totals have the same entries in the same order, because zeros that were summed are kept.
         played = pairs.total(pairs.weight).tocoo()
-        self.played = played.data
-        self.won = pairs.total(pairs.weight * pairs.outcome).data
-        self.contrasts = pairs.members[played.row] - pairs.members[played.col]
-        self.precision = precision
+        contrasts = pairs.members[played.row] - pairs.members[played.col]
+        return cls(contrasts, played.data, pairs.total(pairs.weight * pairs.outcome).data)
 
-    def value(self, strengths: Floats) -> float:
+    def log_likelihood(self, strengths: Floats) -> float:
         gaps = self.contrasts @ strengths
-        explained = self.won @ log_expit(gaps) + (self.played - self.won) @ log_expit(-gaps)
-        return float(explained - self.precision * (strengths @ strengths) / 2)
+        return float(self.won @ log_expit(gaps) + (self.played - self.won) @ log_expit(-gaps))
 
-    def slope_and_curvature(self, strengths: Floats) -> tuple[Floats, Floats]:
+    def slope_and_curvature(self, strengths: Floats) -> tuple[Floats, sparse.csr_array]:
         gaps = self.contrasts @ strengths
         win, lose = expit(gaps), expit(-gaps)
-        slope = self.contrasts.T @ (self.won * lose - (self.played - self.won) * win) - self.precision * strengths
-        curvature = _weighted_square(self.contrasts, self.played * win * lose).toarray()
-        curvature[np.diag_indices_from(curvature)] += self.precision
-        return slope, curvature
+        slope = self.contrasts.T @ (self.won * lose - (self.played - self.won) * win)
+        return slope, _weighted_square(self.contrasts, self.played * win * lose)
 
 
-def _maximise(likelihood: _Likelihood, extra_curvature: Floats) -> tuple[Floats, Floats]:
-    """Newton's method with step halving. Returns the optimum and the curvature there."""
-    strengths: Floats = np.zeros(len(extra_curvature))
-    value = likelihood.value(strengths)
+def likeliest(
+    totals: PairTotals, precision: float, start: Floats, solver: Callable[[sparse.csr_array], Solve]
+) -> tuple[Floats, Solve]:
+    """Newton's method with step halving. Gives the optimum, and what `solver` made of the curvature there."""
+
+    def value_at(strengths: Floats) -> float:
+        return totals.log_likelihood(strengths) - precision * float(strengths @ strengths) / 2
+
+    strengths, value = start, value_at(start)
     for _ in range(_MAX_STEPS):
-        slope, curvature = likelihood.slope_and_curvature(strengths)
-        curvature += extra_curvature
-        step = linalg.cho_solve(linalg.cho_factor(curvature), slope)
+        slope, curvature = totals.slope_and_curvature(strengths)
+        solve = solver(curvature + precision * sparse.eye_array(len(start), format="csr"))
+        step = solve(slope - precision * strengths)
         rounding = 1e-13 * abs(value)
-        while (reached := likelihood.value(strengths + step)) < value - rounding:
+        while (reached := value_at(strengths + step)) < value - rounding:
             step /= 2
         strengths, value = strengths + step, reached
         if np.abs(step).max() < _SETTLED:
             break
-    return strengths, curvature
+    return strengths, solve
 
 
-def _spread_over_deals(pairs: Pairs, strengths: Floats, inverse: Floats) -> Floats:
+def spread_over_deals(pairs: Pairs, strengths: Floats, inverse: Floats) -> Floats:
     """The sum over deals of `u u' + H inverse H`, where `u` is a deal's slope and `H` its curvature."""
     size = len(strengths)
     spread = np.zeros(size * size)

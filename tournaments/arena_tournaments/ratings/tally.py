@@ -2,44 +2,56 @@
 
 import math
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
 from arena_tournaments.model.results import Bools, Floats, Ints, Results
 from arena_tournaments.ratings.pairs import Pairs
 from arena_tournaments.ratings.table import Meeting
 
 
-class Tally:
-    """Arrays with an entry per bot. Those by seat have a column per seat."""
+class Tally(NamedTuple):
+    """Sums with a row per bot. `seats` and `wins` have a column per seat."""
 
-    def __init__(self, results: Results) -> None:
-        self._bots = results.bots
-        self._size = len(results.names)
-        seated = results.bots >= 0
-        best = np.where(seated, results.ranks, results.ranks.max()).min(axis=1, keepdims=True)
-        self.seats = self._by_seat(seated)
-        beaten = seated & (results.ranks > best)
-        self.wins = self._by_seat(seated & ~beaten & beaten.any(axis=1, keepdims=True))
-        self.matches = self._distinct(np.arange(len(results.deal)))
-        self.deals = self._distinct(np.unique(results.deal, return_inverse=True)[1])
-        faulted = np.zeros_like(seated) if results.faulted is None else results.faulted
-        self.faults = self._by_seat(seated & faulted).sum(axis=1)
-        self.mean_scores: list[float | None] = [None] * self._size
-        if results.scores is not None:
-            # A seat that faulted was played out by a house bot, so its score is not the bot's own.
-            own = seated & ~faulted
-            totals = np.bincount(results.bots[own], results.scores[own], self._size)
-            self.mean_scores = shares(totals, self._by_seat(own).sum(axis=1))
+    seats: Ints
+    wins: Ints
+    matches: Ints
+    deals: Ints
+    faults: Ints
+    scored: Ints
+    """The seats that count in `scores`."""
+    scores: Floats
 
-    def _by_seat(self, counted: Bools) -> Ints:
-        columns = zip(self._bots.T, counted.T, strict=True)
-        return np.stack([np.bincount(bots[chosen], minlength=self._size) for bots, chosen in columns], axis=1)
 
-    def _distinct(self, unit_of_match: Ints) -> Ints:
+def tally_of(results: Results) -> Tally:
+    size, seated = len(results.names), results.bots >= 0
+
+    def by_seat(counted: Bools) -> Ints:
+        columns = zip(results.bots.T, counted.T, strict=True)
+        return np.stack([np.bincount(bots[chosen], minlength=size) for bots, chosen in columns], axis=1)
+
+    def distinct(unit_of_match: Ints) -> Ints:
         """In how many units each bot took part, however many seats it had in each."""
-        keys = np.sort((unit_of_match.astype(np.int64)[:, None] * self._size + self._bots)[self._bots >= 0])
-        return np.bincount(keys[np.diff(keys, prepend=-1) != 0] % self._size, minlength=self._size)
+        keys = np.sort((unit_of_match.astype(np.int64)[:, None] * size + results.bots)[seated])
+        return np.bincount(keys[np.diff(keys, prepend=-1) != 0] % size, minlength=size)
+
+    best = np.where(seated, results.ranks, results.ranks.max()).min(axis=1, keepdims=True)
+    beaten = seated & (results.ranks > best)
+    faulted = np.zeros_like(seated) if results.faulted is None else results.faulted
+    # A seat that faulted was played out by a house bot, so its score is not the bot's own.
+    own = seated & ~faulted & (results.scores is not None)
+    scores = np.bincount(results.bots[own], None if results.scores is None else results.scores[own], size)
+    return Tally(
+        seats=by_seat(seated),
+        wins=by_seat(seated & ~beaten & beaten.any(axis=1, keepdims=True)),
+        matches=distinct(np.arange(len(results.deal))),
+        deals=distinct(np.unique(results.deal, return_inverse=True)[1]),
+        faults=by_seat(seated & faulted).sum(axis=1),
+        scored=by_seat(own).sum(axis=1),
+        scores=scores.astype(float),
+    )
 
 
 def shares(parts: Ints | Floats, wholes: Ints) -> list[float | None]:
@@ -48,13 +60,15 @@ def shares(parts: Ints | Floats, wholes: Ints) -> list[float | None]:
     return [round(part / whole, 4) if whole and math.isfinite(part) else None for part, whole in both]
 
 
-def head_to_head(pairs: Pairs, bots: Sequence[int]) -> list[Meeting]:
-    """The results between `bots` on opposing sides. Rows are numbered by their position in `bots`."""
-    plays_in = (pairs.members[:, list(bots)] > 0).astype(float)
-    won, lost = (
-        (plays_in.T @ pairs.total(outcome) @ plays_in).toarray() for outcome in (pairs.outcome, 1 - pairs.outcome)
-    )
-    points = won + lost.T
+def points_of(pairs: Pairs) -> sparse.csr_array:
+    """For each two bots on opposing sides, how often the row's finished ahead of the column's."""
+    plays_in = (pairs.members > 0).astype(float)
+    return plays_in.T @ (pairs.total(pairs.outcome) + pairs.total(1 - pairs.outcome).T) @ plays_in
+
+
+def head_to_head(all_points: sparse.csr_array, bots: Sequence[int]) -> list[Meeting]:
+    """The results between `bots`. Rows are numbered by their position in `bots`."""
+    points = all_points[list(bots)][:, list(bots)].toarray()
     meetings = points + points.T
     return [
         Meeting(row=a, opponent=b, score=round(points[a, b] / meetings[a, b], 4), meetings=round(meetings[a, b]))

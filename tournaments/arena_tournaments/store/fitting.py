@@ -2,18 +2,22 @@
 
 import time
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
-from typing import Final
+from functools import cache
+from typing import Any, Final, NamedTuple
 
 import numpy as np
 
+from arena_engine import Setup
 from arena_engine.errors import counted
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import FaultKind
 from arena_tournaments.model.plan import Event
-from arena_tournaments.model.results import BotDetails, Results
-from arena_tournaments.ratings.build import build_table
+from arena_tournaments.model.results import Bools, BotDetails, Ints, Results
+from arena_tournaments.ratings.build import DEFAULT_PRIOR, blank_table, build_table, fill_table
+from arena_tournaments.ratings.running_totals import RunningTotals
+from arena_tournaments.ratings.scale import on_scale
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
@@ -21,6 +25,8 @@ from arena_tournaments.store.tournaments import EventProgress, Tournament
 
 # A dialled-in bot can change unseen, so on a ladder only so many of its latest deals count.
 DIALLED_IN_DEALS: Final = 200
+# A ladder with more matches than this keeps the older ones as sums, this many at a time.
+LONG_LADDER_MATCHES: Final = 50_000
 # A snapshot is kept when a bot's deals have grown by this factor, so a history stays a few dozen points long.
 _HISTORY_GROWTH: Final = 1.1
 
@@ -29,19 +35,21 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
     with db.transaction(writing=False):
         revision = db.value("SELECT revision FROM events WHERE id = ?", event.id)
         entrants = tournaments.entrants(db, tournament.id)
-        results = results_of(db, event, entrants, tournament.is_endless)
         details = _details(db, tournament, event, entrants)
         deals = dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event.id))
-    setup = event.setup
-    table = build_table(
-        results,
-        game=setup.game.id,
-        players=setup.players,
-        options=setup.options,
-        drop_ties=setup.game.drops_ties,
-        anchor=tournament.anchor,
-        details=details,
-    )
+        setup = event.setup
+        if tournament.is_endless and event.played * setup.players > LONG_LADDER_MATCHES:
+            table = _long_ladder(db, event.id, setup).table(entrants, tournament.anchor, details)
+        else:
+            table = build_table(
+                results_of(db, event, entrants, tournament.is_endless),
+                game=setup.game.id,
+                players=setup.players,
+                options=setup.options,
+                drop_ties=setup.game.drops_ties,
+                anchor=tournament.anchor,
+                details=details,
+            )
     if tournament.copied and (known := matches.possibly_known(db, event.id)):
         note = (
             f"It was restored from a backup of {datetime.fromtimestamp(tournament.copied, UTC):%Y-%m-%d %H:%M} UTC. "
@@ -61,28 +69,86 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
 
 def results_of(db: Database, event: Event | EventProgress, entrants: Mapping[int, Entrant], endless: bool) -> Results:
     """The stored matches that count. A bot's index in them is its id less one."""
-    too_old = np.full(len(entrants) + 1, -1)
-    for id in (id for id, entrant in entrants.items() if endless and entrant.is_remote):
-        query = "SELECT deal FROM appearances WHERE event = ? AND entrant = ? ORDER BY deal DESC LIMIT 1 OFFSET ?"
-        too_old[id] = db.value(f"SELECT coalesce(({query}), -1)", event.id, id, DIALLED_IN_DEALS)
-    deals, outcomes = [np.empty(0, np.int64)], [np.empty((0, 4, event.setup.players), np.int32)]
-    for rows in db.batches("SELECT deal, outcome FROM matches WHERE event = ? ORDER BY deal, rotation", event.id):
-        numbers = np.fromiter((row[0] for row in rows), np.int64, len(rows))
-        batch = np.frombuffer(b"".join([row[1] for row in rows]), "<i4").reshape(len(rows), 4, -1)
-        counted = numbers > too_old[batch[:, 0]].max(axis=1)
-        deals.append(numbers[counted])
-        outcomes.append(batch[counted])
-    deal, columns = np.concatenate(deals), np.concatenate(outcomes)
-    bots = columns[:, 0] - 1
-    return Results(
-        names=[entrants[id].label for id in range(1, len(entrants) + 1)],
-        deal=deal,
-        bots=bots,
-        sides=np.broadcast_to(np.array(event.setup.sides, np.int32), bots.shape),
-        ranks=columns[:, 2],
-        scores=columns[:, 1],
-        faulted=columns[:, 3] != 0,
-    )
+    query = "SELECT deal, outcome FROM matches WHERE event = ? ORDER BY deal, rotation"
+    batches = (_Outcomes.of(rows, event.setup) for rows in db.batches(query, event.id))
+    outcomes = _Outcomes.joined([_Outcomes.of([], event.setup), *batches])
+    return (outcomes.counted(db, event.id, entrants) if endless else outcomes).results(entrants, event.setup)
+
+
+class _Outcomes(NamedTuple):
+    """Stored matches. Each has four rows of `columns`: its entrants, scores, ranks and fault marks, by seat."""
+
+    deal: Ints
+    columns: Ints
+
+    @classmethod
+    def of(cls, rows: Sequence[Any], setup: Setup) -> "_Outcomes":
+        columns = np.frombuffer(b"".join([row[1] for row in rows]), "<i4").reshape(len(rows), 4, setup.players)
+        return cls(np.fromiter((row[0] for row in rows), np.int64, len(rows)), columns)
+
+    @classmethod
+    def joined(cls, parts: Sequence["_Outcomes"]) -> "_Outcomes":
+        return cls(*map(np.concatenate, zip(*parts, strict=True)))
+
+    def where(self, chosen: Bools) -> "_Outcomes":
+        return _Outcomes(self.deal[chosen], self.columns[chosen])
+
+    def counted(self, db: Database, event: int, entrants: Mapping[int, Entrant]) -> "_Outcomes":
+        """Without the deals that are too old to count for a dialled-in bot."""
+        too_old = np.full(len(entrants) + 1, -1)
+        for id in (id for id, entrant in entrants.items() if entrant.is_remote):
+            query = "SELECT deal FROM appearances WHERE event = ? AND entrant = ? ORDER BY deal DESC LIMIT 1 OFFSET ?"
+            too_old[id] = db.value(f"SELECT coalesce(({query}), -1)", event, id, DIALLED_IN_DEALS)
+        return self.where(self.deal > too_old[self.columns[:, 0]].max(axis=1))
+
+    def results(self, entrants: Mapping[int, Entrant], setup: Setup) -> Results:
+        bots = self.columns[:, 0] - 1
+        return Results(
+            names=[entrants[id].label for id in range(1, len(entrants) + 1)],
+            deal=self.deal,
+            bots=bots,
+            sides=np.broadcast_to(np.array(setup.sides, np.int32), bots.shape),
+            ranks=self.columns[:, 2],
+            scores=self.columns[:, 1],
+            faulted=self.columns[:, 3] != 0,
+        )
+
+
+class _LongLadder:
+    """One event of a ladder, as far as this process has read it. Each match is read once."""
+
+    def __init__(self, db: Database, event: int, setup: Setup) -> None:
+        self._db, self._event, self._setup = db, event, setup
+        self._totals = RunningTotals(setup.game.drops_ties, DEFAULT_PRIOR)
+        self._last_match = 0
+        # Those that are not in the totals. A dialled-in bot's stay here, since they stop counting in time.
+        self._recent = _Outcomes.of([], setup)
+
+    def table(self, entrants: Mapping[int, Entrant], anchor: str | None, details: Mapping[str, BotDetails]) -> Table:
+        self._read_on(entrants)
+        setup = self._setup
+        blank = blank_table(setup.game.id, setup.players, setup.options, setup.game.drops_ties)
+        recent = self._recent.results(entrants, self._setup)
+        wanted = (bot for bot, name in enumerate(recent.names) if name == anchor or not details[name].hidden)
+        evidence, fitted = self._totals.fit_with(recent, wanted)
+        held = evidence.names.index(anchor) if anchor in evidence.names else None
+        return fill_table(blank, evidence, on_scale(fitted, evidence.groups, evidence.tally.deals, held), held, details)
+
+    def _read_on(self, entrants: Mapping[int, Entrant]) -> None:
+        remote = [id for id, entrant in entrants.items() if entrant.is_remote]
+        # A deal's matches have consecutive ids. The plus makes SQLite walk the ids, and not the event's whole index.
+        query = "SELECT deal, outcome, id FROM matches WHERE id > ? AND +event = ? ORDER BY id LIMIT ?"
+        whole_deals = LONG_LADDER_MATCHES // self._setup.players * self._setup.players
+        while rows := self._db.rows(query, self._last_match, self._event, whole_deals):
+            stays = np.isin(self._recent.columns[:, 0], remote).sum(axis=1) > 0
+            if (~stays).sum() >= whole_deals:
+                self._totals.add(self._recent.where(~stays).results(entrants, self._setup))
+                self._recent = self._recent.where(stays)
+            recent = _Outcomes.joined([self._recent, _Outcomes.of(rows, self._setup)])
+            self._recent, self._last_match = recent.counted(self._db, self._event, entrants), rows[-1][2]
+
+
+_long_ladder = cache(_LongLadder)
 
 
 def _details(
