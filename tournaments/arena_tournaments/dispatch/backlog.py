@@ -10,7 +10,7 @@ from arena_tournaments.model.deals import Deal, Fixture
 from arena_tournaments.model.plan import Event, Plan
 
 # A block takes in further line-ups only while its programs stay this few, since each needs a process per rotation.
-_MAX_PROGRAMS: Final = 8
+_MAX_PROGRAMS: Final = 16
 # Near the end, blocks are not cut shorter than this. With programs, a block has a second or so of fixed costs.
 _SHORTEST_SECONDS: Final = 0.25
 _SHORTEST_WITH_PROGRAMS: Final = 1.5
@@ -60,11 +60,11 @@ class Backlog:
         self._left += len(deals)
         self._taken[event.id] -= len(deals)
 
-    def take(self, plan: Plan, workers: int, most_deals: MostDeals) -> Cut | None:
-        """The next block's deals, from the game that has had fewest. None if all that is left has to wait."""
-        left = max(self._left, sum(event.deals for event in plan.events) - self._taken.total())
-        # Blocks shrink towards the end, so that the workers finish together.
-        share = left if workers <= 1 else left / (workers + 1)
+    def take(self, plan: Plan, share: float, most_deals: MostDeals) -> Cut | None:
+        """The next block's deals, from the game that has had fewest. None if all that is left has to wait.
+
+        It has about `share` deals at most, unless that would be too short to be worth sending.
+        """
         for event in sorted(plan.events, key=lambda event: self._taken[event.id]):
             if cut := self._cut(plan, event, share, most_deals):
                 queue = self._queues[event.id]

@@ -1,6 +1,8 @@
 """One tournament in play: it asks its schedule for rounds, cuts them into blocks, and tries again what was lost."""
 
+import math
 import secrets
+import time
 from collections import Counter, deque
 from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Final
@@ -12,6 +14,7 @@ from arena_tournaments.dispatch.suspensions import Suspensions
 from arena_tournaments.model.deals import Deal, Lineup, Round
 from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.model.plan import Event
+from arena_tournaments.ratings.findings import Findings
 from arena_tournaments.referee.blame import runtimes_here
 from arena_tournaments.referee.block import Block
 from arena_tournaments.sandbox.sandbox import Sandbox
@@ -26,6 +29,8 @@ MAX_BLOCK_DEALS: Final = 1024
 MAX_OPEN_DIALLED_IN: Final = 16
 # Deals that are lost more often than this may be the cause themselves.
 _PROMPT_RETRIES: Final = 2
+# A block that is still in play when the time is up is lost, so it is given this share of the time that is left.
+_LAST_BLOCKS_SHARE: Final = 0.25
 
 
 class Job:
@@ -48,7 +53,11 @@ class Job:
         self._backlog = Backlog(self.pace)
         self._put_last: deque[Cut] = deque()
         self._next_deals: Counter[int] = Counter()
+        self._unplayed: Counter[int] = Counter()
+        self._scheduled = self._latest_round = 0
         self._in_play = 0
+        self._began = time.time()
+        self._ends = self._began + schedule.plan.seconds_left(self._began)
         self._is_exhausted = False
         self._engaged: Collection[str] = ()
         self._lanes: Collection[Lane] = ()
@@ -61,6 +70,20 @@ class Job:
 
     def next_deal(self, event: Event) -> int:
         return self._recorder.next_deal(event.id) if self._recorder else self._next_deals[event.id]
+
+    @property
+    def findings(self) -> Findings:
+        return self._recorder.findings() if self._recorder else Findings()
+
+    @property
+    def keeps_results(self) -> bool:
+        return self._recorder is not None
+
+    def unplayed(self, event: Event) -> int:
+        return self._unplayed[event.id]
+
+    def full_block(self, event: Event) -> int:
+        return min(MAX_BLOCK_DEALS, int(BLOCK_SECONDS / self.pace.slowest(event.id)))
 
     def is_free(self, event: Event, entrant: int) -> bool:
         return self._limit_for(event, entrant) > 0
@@ -90,9 +113,12 @@ class Job:
     def next_block(self, lanes: Collection[Lane], workers: int, engaged: Collection[str]) -> Block | None:
         """A block for one of the free `lanes`. `engaged` names the remote bots that are playing in other blocks."""
         self._lanes, self.workers, self._engaged = lanes, workers, engaged
+        if time.time() >= self._ends:
+            self._run_out_of_time()
+            return None
         if self.setbacks.is_resting() or (self.schedule.is_urgent and Lane.URGENT not in lanes):
             return None
-        if not (cut := self._take()) and (self._add_round() or self._bring_back()):
+        if not (cut := self._take()) and (self._add_rounds() or self._bring_back()):
             cut = self._take()
         if not cut:
             return None
@@ -120,7 +146,8 @@ class Job:
 
     def keep(self, block: Block, result: BlockResult) -> None:
         if self._recorder:
-            self._recorder.keep(block.event, result)
+            self._recorder.keep(block.event, result, self.workers, self._budget_left())
+        self._unplayed[block.event] -= len(result.matches) // block.setup.players
         self._in_play -= 1
         self.blocks_kept += 1
         if not self.schedule.observe(block, result):
@@ -136,30 +163,62 @@ class Job:
     def _has_unplayed_deals(self) -> bool:
         return bool(self._in_play or self._backlog or self._put_last)
 
+    def _budget_left(self) -> float | None:
+        budget = self.schedule.plan.budget
+        return None if budget is None else budget - (time.time() - self._began)
+
+    def _run_out_of_time(self) -> None:
+        self.schedule.sum_up(self)
+        if self._recorder:
+            self._recorder.conclude(self.schedule.findings, self._budget_left())
+        self.stop()
+
     def _take(self) -> Cut | None:
-        # The rounds of these two kinds are blocks already.
-        whole = self.schedule.is_endless or self.schedule.is_urgent
-        return self._backlog.take(self.schedule.plan, 1 if whole else self.workers, self._most_deals)
+        return self._backlog.take(self.schedule.plan, self._share(), self._most_deals)
+
+    def _share(self) -> float:
+        """The deals that a block may take, and leave enough for the other workers."""
+        schedule = self.schedule
+        if schedule.is_endless or schedule.is_urgent or self.workers <= 1:
+            return math.inf  # The rounds of these two kinds are blocks already.
+        left: float = len(self._backlog)
+        if not schedule.waits_for_results:
+            plan = schedule.plan
+            to_come = sum(event.deals for event in plan.events) - self._scheduled
+            left += math.inf if plan.terms.is_uncapped and not plan.terms.matches else max(0, to_come)
+        # Blocks shrink towards the end, so that the workers finish together. Two rounds may be all that is in play.
+        return min(left / (self.workers + 1), 2 * self._latest_round / self.workers)
+
+    def _add_rounds(self) -> bool:
+        """A round can turn out to be stored already, if a release that kept no rounds played it."""
+        while (added := self._add_round()) and not self._backlog:
+            pass
+        return added
 
     def _add_round(self) -> bool:
         schedule = self.schedule
         busy = self._has_unplayed_deals() if schedule.waits_for_results else self._backlog and not schedule.is_endless
-        if busy or self._is_exhausted:
+        if busy or self._is_exhausted or (fixtures := schedule.next_round(self)) is None:
             return False
-        if not (fixtures := schedule.next_round(self)):
+        if not fixtures:
+            if self._recorder and not schedule.is_endless:
+                self._recorder.conclude(schedule.findings, self._budget_left())
             self._is_exhausted = not schedule.is_endless
             return False
         if self._recorder:
-            self._recorder.add_round(fixtures)
+            self._recorder.add_round(fixtures, schedule.findings)
         self._queue(fixtures)
         return True
 
     def _queue(self, fixtures: Round) -> None:
         if not self.schedule.is_endless:
             self.rounds.append(fixtures)
+        self._latest_round = sum(fixture.deals for fixture in fixtures)
+        self._scheduled += self._latest_round
         for fixture in fixtures:
             unplayed = self._recorder.unplayed(fixture) if self._recorder else fixture.numbers
             self._backlog.add(self.schedule.plan.event(fixture.event), fixture, unplayed)
+            self._unplayed[fixture.event] += len(unplayed)
             self._next_deals[fixture.event] = max(self._next_deals[fixture.event], fixture.numbers.stop)
 
     def _try_again(self, block: Block, deals: Sequence[Deal], suspect: bool) -> None:
@@ -180,7 +239,10 @@ class Job:
         return True
 
     def _most_deals(self, event: Event, bots: Collection[int]) -> int:
-        return min(self._limit_for(event, id) for id in bots) if self.lane_for(bots) in self._lanes else 0
+        if self.lane_for(bots) not in self._lanes:
+            return 0
+        in_time = _LAST_BLOCKS_SHARE * (self._ends - time.time()) / self.pace.seconds(event.id, bots)
+        return int(min(max(1, in_time), *(self._limit_for(event, id) for id in bots)))
 
     def _limit_for(self, event: Event, entrant: int) -> int:
         bot, most = self.schedule.plan.entrants[entrant], MAX_BLOCK_DEALS

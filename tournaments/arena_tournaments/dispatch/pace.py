@@ -28,6 +28,9 @@ class Pace:
         """A deal with a bot that has not been timed yet fills a block by itself."""
         return max(self._seconds.get((event, entrant), BLOCK_SECONDS) for entrant in bots)
 
+    def slowest(self, event: int) -> float:
+        return max((seconds for (each, _), seconds in self._seconds.items() if each == event), default=BLOCK_SECONDS)
+
     def learn(self, block: Block, result: BlockResult) -> None:
         seconds = _seconds_per_deal(block, result)
         if remote := [id for id, entrant in block.entrants.items() if entrant.is_remote]:

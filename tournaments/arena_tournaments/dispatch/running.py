@@ -13,6 +13,7 @@ from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.plan import Plan
 from arena_tournaments.model.settings import TournamentSettings, setups_for
 from arena_tournaments.sandbox.sandbox import Sandbox
+from arena_tournaments.schedules.field import still_in, without
 from arena_tournaments.schedules.planning import find_schedule, plan_tournament
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
@@ -29,6 +30,7 @@ def plan_locally(
     bots: Sequence[Entrant | BotPackage],
     challenger: Entrant | BotPackage | None = None,
     on_build: Callable[[str], None] = lambda name: None,
+    seeding: Sequence[str] = (),
 ) -> Plan:
     """Checks everything that can be checked before play, the quick things first."""
     setups_for(settings.games, settings.players, settings.options)
@@ -36,7 +38,9 @@ def plan_locally(
         bots = [challenger, *bots]
     # A `build` line would run outside the sandbox, with the rights of whoever asked for one.
     entrants = local_bots.enter(bots, on_build, build=not settings.sandbox)
-    return plan_tournament(settings, entrants, entrants[bots.index(challenger)] if challenger else None)
+    leading = entrants[bots.index(challenger)] if challenger else None
+    entrants = without(entrants, settings.exclude)
+    return plan_tournament(settings, entrants, still_in(entrants, leading), seeding=seeding)
 
 
 def start(db: Database, plan: Plan, name: str | None, stem: str) -> Tournament:

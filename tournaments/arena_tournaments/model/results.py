@@ -28,6 +28,13 @@ class Results:
     scores: Ints | Floats | None = None
     faulted: Bools | None = None
 
+    def only(self, matches: Bools) -> "Results":
+        scores = None if self.scores is None else self.scores[matches]
+        faulted = None if self.faulted is None else self.faulted[matches]
+        columns = (self.deal, self.bots, self.sides, self.ranks)
+        deal, bots, sides, ranks = (column[matches] for column in columns)
+        return Results(self.names, deal, bots, sides, ranks, scores, faulted)
+
     def tidied(self) -> "Results":
         """The same matches with the names sorted, and without the names that never played."""
         played = sorted(np.unique(self.bots[self.bots >= 0]).tolist(), key=self.names.__getitem__)

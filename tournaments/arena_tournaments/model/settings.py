@@ -9,13 +9,15 @@ from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, C
 from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import GAMES, find_game
-from arena_tournaments.model.text import is_name, parse_duration
+from arena_tournaments.model.text import is_name, parse_duration, parse_end
 
 LADDER: Final = "ladder"
 MAX_NAME: Final = 64
 MAX_BOTS: Final = 2000
 MAX_DEALS: Final = 10_000_000
 MAX_LINEUPS: Final = 100_000
+MAX_MATCHES: Final = 10**12
+SCHEDULES: Final = ("round-robin", "race", "knockout")
 MAX_WORKERS: Final = 4096
 SHORTEST_TIME: Final = 0.001
 
@@ -52,6 +54,27 @@ def _as_text(value: object) -> object:
     return str(value) if type(value) is int else value
 
 
+def _schedule_name(name: str) -> str:
+    if (plain := "-".join(name.lower().replace("_", " ").split())) not in SCHEDULES:
+        raise ArenaError(f"{quoted(name)} is not a schedule. {suggest(plain[:40], SCHEDULES)}")
+    return plain
+
+
+def _groups(value: object) -> object:
+    """Each group is `"a,b"` or a list of names."""
+    groups = _listed(value)
+    if not isinstance(groups, list):
+        return groups
+    return [[name.strip() for name in group.split(",")] if isinstance(group, str) else group for group in groups]
+
+
+def _two_or_more(groups: list[list[str]]) -> list[list[str]]:
+    for group in groups:
+        if len(set(group)) < 2:
+            raise ArenaError(f"{quoted(','.join(group))} must name two bots or teams, as in fox,owl.")
+    return groups
+
+
 Count = Annotated[int, BeforeValidator(_not_boolean)]
 Seconds = Annotated[float, BeforeValidator(parse_duration)]
 SomeSeconds = Annotated[Seconds, AfterValidator(_some_time)]
@@ -78,6 +101,27 @@ class TournamentSettings(BaseModel):
     sandbox: bool = False
     workers: Annotated[Count, Field(ge=0, le=MAX_WORKERS)] | None = None
     ray: str | None = None
+    schedule: Annotated[str, AfterValidator(_schedule_name)] = "round-robin"
+    top: Count = Field(3, ge=1, le=MAX_BOTS)
+    seeded_by: Text | None = None
+    matches: Annotated[Count, Field(ge=1, le=MAX_MATCHES)] | None = None
+    budget: SomeSeconds | None = None
+    until: Annotated[float, BeforeValidator(parse_end)] | None = None
+    exclude: Names = []
+    apart: Annotated[list[list[str]], BeforeValidator(_groups), AfterValidator(_two_or_more)] = []
+
+    @property
+    def is_uncapped(self) -> bool:
+        """Whether a limit takes the place of the number of deals."""
+        return "deals" not in self.model_fields_set and any((self.matches, self.budget, self.until))
+
+    def check_together(self) -> None:
+        if self.challenger and self.schedule != "round-robin":
+            raise ArenaError(f"--challenger is for a round robin, and not for a {self.schedule}.")
+        if self.seeded_by and self.schedule != "knockout":
+            raise ArenaError("--seeded-by is for a knockout. Add --schedule knockout.")
+        if "top" in self.model_fields_set and self.schedule == "round-robin":
+            raise ArenaError("--top names the places that a race must get right. Add --schedule race.")
 
 
 @dataclass(frozen=True)

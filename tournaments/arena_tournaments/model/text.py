@@ -1,6 +1,7 @@
 """Text that people wrote: times such as `500ms`, names, and making any of it safe to show."""
 
 import re
+from datetime import date, datetime, time, timedelta
 from typing import Final
 
 from arena_engine.errors import ArenaError, quoted
@@ -32,6 +33,27 @@ def parse_duration(value: str | float) -> float:
     if seconds > LONGEST:
         raise ArenaError(f"{quoted(value)} is too long a time. The limit is 365 days.")
     return seconds
+
+
+def parse_end(value: object) -> float:
+    """The seconds since 1970 of a time to come: `07:00` is the next time that this machine's clock shows it."""
+    now = datetime.now()
+    text = value.isoformat() if isinstance(value, date | time) else str(value).strip().upper()
+    try:
+        if isinstance(value, float):
+            end = value
+        elif re.match(r"\d\d?:\d\d", text):
+            clock = time.fromisoformat(text if text[2] == ":" else f"0{text}")
+            today = datetime.combine(datetime.now(clock.tzinfo).date(), clock)
+            end = (today if today.timestamp() > now.timestamp() else today + timedelta(days=1)).timestamp()
+        else:
+            # A date alone could mean the day's start or its end.
+            end = datetime.fromisoformat(text if ":" in text else "").timestamp()
+    except (ValueError, OverflowError):
+        raise ArenaError(f"{quoted(text)} is not a time of day. Write it like 07:00 or 2027-03-01 07:00.") from None
+    if not now.timestamp() < end <= now.timestamp() + LONGEST:
+        raise ArenaError("that time has passed." if end <= now.timestamp() else "it must be within 365 days.")
+    return end
 
 
 def is_name(text: str) -> bool:

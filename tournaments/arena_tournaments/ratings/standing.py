@@ -16,6 +16,8 @@ class Standing(BaseModel):
     mean_place: float
     places: list[int | None]
     """Its place in each table; None where it did not play."""
+    sure: float | None = None
+    """In the top places of a race: the chance that it truly belongs in this one."""
 
 
 def overall_standing(tables: Sequence[Table]) -> list[Standing]:
@@ -25,8 +27,12 @@ def overall_standing(tables: Sequence[Table]) -> list[Standing]:
         for row, place in zip(table.rows, table.places(), strict=True):
             places.setdefault(row.label, [None] * len(tables))[index] = place
     merit = {bot: (own.count(None), fmean(filter(None, own))) for bot, own in places.items()}
+    chances = {row.label: row.overall_chances for table in tables for row in table.rows}
     standing: list[Standing] = []
     for index, bot in enumerate(sorted(places, key=lambda bot: (merit[bot], bot))):
         place = standing[-1].place if standing and merit[standing[-1].bot] == merit[bot] else index + 1
-        standing.append(Standing(place=place, bot=bot, mean_place=round(merit[bot][1], 4), places=places[bot]))
+        sure = chances[bot][place - 1] if place <= len(chances[bot]) else None
+        standing.append(
+            Standing(place=place, bot=bot, mean_place=round(merit[bot][1], 4), places=places[bot], sure=sure)
+        )
     return standing

@@ -65,6 +65,10 @@ class Row(_Frozen):
     seconds_per_move: float | None = None
     fault_kinds: dict[str, int] = {}
     first_fault: str | None = None
+    sure: float | None = None
+    """In the top places of a race: the chance that it truly belongs in this one."""
+    overall_chances: list[float] = []
+    """In a race of several games: the chance that it truly belongs in each of the top places overall."""
 
     @property
     def label(self) -> str:
@@ -99,6 +103,10 @@ class Table(_Frozen):
     head_to_head: list[Meeting] = []
     """Each pair that met among the leading rows, once, with the better-placed bot as `row`."""
     notes: list[str] = []
+    partial: bool = False
+    """Whether its tournament is unfinished, or ran out of time before its planned deals."""
+    unplayed: list[str] = []
+    """The bots that were entered for its game and have no row."""
 
     @property
     def title(self) -> str:
@@ -127,3 +135,8 @@ class Table(_Frozen):
             elif met.opponent == row:
                 found[met.row] = Meeting(row=row, opponent=met.row, score=1 - met.score, meetings=met.meetings)
         return found
+
+
+def percent(chance: float) -> str:
+    """A chance that was found by sampling is never shown as a certainty."""
+    return ">99%" if chance > 0.99 else f"{chance:.0%}"

@@ -34,6 +34,7 @@ _USUAL_START_SECONDS: Final = 3.0
 # What a block is expected to cost its owner, until its real time is known.
 _DEPOSIT_SECONDS: Final = 5.0
 _NEEDY_WEIGHT: Final = 4
+_SMALL_POOL_SHARE: Final = 0.5
 _FILLERS: Final = ("greedy", "random")
 
 
@@ -70,8 +71,7 @@ class Ladder(Schedule):
         entrants = tournaments.entrants(self._db, self.tournament.id)
         hidden = tournaments.hidden_entrants(self._db, self.tournament.id)
         self._pool = [entrant for entrant in entrants.values() if entrant.id not in hidden]
-        fillers = tuple(bot.id for bot in self._pool if bot.name in _FILLERS)
-        events = [replace(event, fillers=fillers) for event in self.plan.events]
+        events = [replace(event, fillers=self._fillers(event)) for event in self.plan.events]
         self.plan = replace(self.plan, entrants=entrants, events=events)
 
     def next_round(self, so_far: SoFar) -> Round:
@@ -128,6 +128,11 @@ class Ladder(Schedule):
             self._deals[block.event].subtract(set(deal.seats))
         return False
 
+    def _fillers(self, event: Event) -> tuple[int, ...]:
+        """Where only the loser counts, `random` would take every loss, and leave the others unmeasured."""
+        found = [bot.id for name in _FILLERS for bot in self._pool if bot.name == name]
+        return tuple(found[:1] if event.setup.game.drops_ties else sorted(found))
+
     def _release(self, block: Block) -> list[Entrant]:
         """The bots that a block was played for, which get their deposits back."""
         bots = [bot for deal in block.deals if (bot := self._played_for.pop((block.event, deal.number), None))]
@@ -159,6 +164,10 @@ class Ladder(Schedule):
             and (bot.is_remote or not other.is_remote)
             and self._thinking.get(other.id, 0.0) <= slowest
         ]
+        if event.setup.game.drops_ties and event.fillers and len(others) <= 2 * event.setup.players:
+            # In so small a pool one weak bot could be in every line-up, and take every loss.
+            others = [other for other in others if other != bot]
+            others = self._rng.sample(others, math.ceil(_SMALL_POOL_SHARE * len(others)))
         while len(lineup) < event.setup.players:
             last = lineup[-1]
             others = [other for other in others if (other.owner or other.id) != (last.owner or last.id)]

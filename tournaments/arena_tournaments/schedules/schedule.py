@@ -1,15 +1,16 @@
 """What a schedule is, and what it may know."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
-from typing import TYPE_CHECKING, Any, ClassVar, Protocol
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from arena_engine import Setup
 from arena_tournaments.model.deals import Deal, Lineup, Round
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.matches import BlockResult
-from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.model.plan import Event, Plan, Terms
 from arena_tournaments.model.settings import TournamentSettings
+from arena_tournaments.ratings.findings import Findings
 from arena_tournaments.referee.block import Block
 
 if TYPE_CHECKING:
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 
 class SoFar(Protocol):
-    """A tournament as it stands. A schedule that goes by the first three alone repeats its games after any restart."""
+    """A tournament as it stands. A schedule that goes by the first four alone repeats its games after any restart."""
 
     @property
     def rounds(self) -> Sequence[Round]:
@@ -28,6 +29,20 @@ class SoFar(Protocol):
 
     def next_deal(self, event: Event) -> int:
         """A number above that of every deal which the event has had."""
+
+    @property
+    def findings(self) -> Findings:
+        """As they were stored with the latest round."""
+
+    @property
+    def keeps_results(self) -> bool:
+        """Whether there is a store to read `results` from."""
+
+    def unplayed(self, event: Event) -> int:
+        """How many of the deals in `rounds` are not in yet."""
+
+    def full_block(self, event: Event) -> int:
+        """How many deals fill a block, at the pace of the slowest bot that has been timed."""
 
     @property
     def workers(self) -> int: ...
@@ -56,27 +71,28 @@ class Schedule(ABC):
 
     def __init__(self, plan: Plan) -> None:
         self.plan = plan
+        # If it sets these, they are stored with the round that it then gives, or with its end.
+        self.findings: Findings | None = None
 
     @abstractmethod
-    def next_round(self, so_far: SoFar) -> Round:
-        """The deals to play next, each with a number of its own in its event. An empty round ends the tournament."""
+    def next_round(self, so_far: SoFar) -> Round | None:
+        """The deals to play next, each with a number of its own in its event.
+
+        An empty round ends the tournament. None asks to be called again when more results are in.
+        """
 
     @classmethod
-    def choose_lineups(
-        cls,
-        playing: Sequence[Entrant],
-        setup: Setup,
-        settings: TournamentSettings,
-        seed: int,
-        challenger: Entrant | None,
-    ) -> list[Lineup]:
+    def choose_lineups(cls, playing: Sequence[Entrant], setup: Setup, terms: Terms, seed: int) -> list[Lineup]:
         """The line-ups of one game that are known before play, to be stored with the plan."""
         return []
 
     @classmethod
-    def settings_from(cls, settings: TournamentSettings) -> Mapping[str, Any]:
-        """What the schedule will find in `plan.schedule_settings`."""
-        return {}
+    def prepare(cls, plan: Plan, settings: TournamentSettings, seeding: Sequence[str]) -> Plan:
+        """The plan with the `schedule_settings` that it needs. It may refuse the plan."""
+        return plan
+
+    def sum_up(self, so_far: SoFar) -> None:  # noqa: B027
+        """The time is up: a last chance to bring `findings` up to date."""
 
     def observe(self, block: Block, result: BlockResult) -> bool:
         """Hears of each block as it comes in. False ends the tournament, with whatever is still to play."""

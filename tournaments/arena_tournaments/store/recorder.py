@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING, Final
 from arena_tournaments.model.deals import Fixture, Round
 from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
 from arena_tournaments.model.plan import Event
-from arena_tournaments.store import ladder, tournaments
+from arena_tournaments.ratings.findings import Findings
+from arena_tournaments.store import ladder, rounds, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import Tournament
 
@@ -32,19 +33,29 @@ class Recorder:
         self._endless = tournament.is_endless
 
     def rounds(self) -> list[Round]:
-        rows = self._db.rows("SELECT fixtures FROM rounds WHERE tournament = ? ORDER BY number", self._tournament)
-        return [
-            [Fixture(event, tuple(lineup), *counts) for event, lineup, *counts in json.loads(fixtures)]
-            for (fixtures,) in rows
-        ]
+        return rounds.stored(self._db, self._tournament)
 
-    def add_round(self, fixtures: Round) -> None:
+    def findings(self) -> Findings:
+        return tournaments.findings_of(self._db, self._tournament)
+
+    def conclude(self, findings: Findings | None, budget_left: float | None) -> None:
+        with self._db.transaction():
+            self._note(findings)
+            self._db.execute("UPDATE tournaments SET seconds_left = ? WHERE id = ?", budget_left, self._tournament)
+
+    def _note(self, findings: Findings | None) -> None:
+        if findings:
+            query = "UPDATE tournaments SET findings = ? WHERE id = ?"
+            self._db.execute(query, findings.model_dump_json(), self._tournament)
+
+    def add_round(self, fixtures: Round, findings: Findings | None = None) -> None:
         """An endless tournament resumes no round, so it only notes that the deals' numbers are taken."""
         with self._db.transaction() as connection:
             connection.executemany(
                 "UPDATE events SET next_deal = max(next_deal, ?) WHERE id = ?",
                 ((fixture.numbers.stop, fixture.event) for fixture in fixtures),
             )
+            self._note(findings)
             if not self._endless:
                 self._db.execute(
                     "INSERT INTO rounds SELECT ?, count(*) + 1, ? FROM rounds WHERE tournament = ?",
@@ -61,8 +72,7 @@ class Recorder:
 
     def unplayed(self, fixture: Fixture) -> Sequence[int]:
         """The numbers of its deals that have no result."""
-        query = "SELECT deal FROM matches WHERE event = ? AND deal >= ? AND deal < ? AND rotation = 0"
-        played = {deal for (deal,) in self._db.rows(query, fixture.event, fixture.first, fixture.numbers.stop)}
+        played = set(rounds.played_in(self._db, fixture))
         return [number for number in fixture.numbers if number not in played] if played else fixture.numbers
 
     def results(self, event: Event) -> "Results":
@@ -70,7 +80,7 @@ class Recorder:
 
         return results_of(self._db, event, tournaments.entrants(self._db, self._tournament), self._endless)
 
-    def keep(self, event: int, result: BlockResult) -> None:
+    def keep(self, event: int, result: BlockResult, workers: int = 1, budget_left: float | None = None) -> None:
         players = len(result.matches[0].seats) if result.matches else 1
         deals = len(result.matches) // players
         with self._db.transaction() as connection:
@@ -83,6 +93,10 @@ class Recorder:
             connection.execute(
                 "INSERT INTO blocks VALUES (?, ?, ?, ?, ?)",
                 (event, result.node, deals, result.play_seconds, result.start_seconds),
+            )
+            connection.execute(
+                "UPDATE tournaments SET workers = ?, seconds_left = ? WHERE id = ?",
+                (workers, budget_left, self._tournament),
             )
             if self._endless:
                 ladder.drop_old_remote_deals(self._db, self._tournament, event, result.effort.keys())

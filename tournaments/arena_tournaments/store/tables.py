@@ -2,10 +2,13 @@
 
 from typing import Final
 
+from arena_engine.errors import ArenaError, quoted
+from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.matches import MayRead
+from arena_tournaments.store.remarks import with_remarks
 from arena_tournaments.store.tournaments import EventProgress, Tournament
 
 _NEVER: Final = -1
@@ -14,9 +17,9 @@ _NEVER: Final = -1
 def last_fitted(db: Database, event: EventProgress) -> Table:
     """Never fits, so it is as quick for a million matches as for ten. It may lag the results by a few seconds."""
     if body := db.value("SELECT body FROM fits WHERE event = ?", event.id):
-        return Table.model_validate_json(body)
+        return with_remarks(db, event, Table.model_validate_json(body))
     setup = event.setup
-    return Table(game=setup.game.id, players=setup.players, options=setup.options, rows=[])
+    return with_remarks(db, event, Table(game=setup.game.id, players=setup.players, options=setup.options, rows=[]))
 
 
 def is_stale(db: Database, event: EventProgress) -> bool:
@@ -42,6 +45,14 @@ def current_tables(db: Database, tournament: Tournament, game: str | None = None
         for event in stale:
             refit(db, tournament, event)
     return [last_fitted(db, event) for event in events]
+
+
+def standing_of(db: Database, tournament: Tournament, refit: bool = True) -> list[str]:
+    """The labels of its bots, best first. A knockout's are in the order of its ratings, and not of its bracket."""
+    found = current_tables(db, tournament) if refit else [last_fitted(db, event) for event in tournament.events]
+    if not (standing := overall_standing(found)):
+        raise ArenaError(f"{quoted(tournament.name)} has no results to seed a knockout by.")
+    return [line.bot for line in standing]
 
 
 def for_reader(db: Database, tournament: Tournament, table: Table, may_read: MayRead) -> Table:

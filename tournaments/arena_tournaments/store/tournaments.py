@@ -13,8 +13,10 @@ from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import GAMES
 from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.keys import Key
-from arena_tournaments.model.plan import Event, Plan
+from arena_tournaments.model.plan import Event, Plan, Terms
 from arena_tournaments.model.settings import LADDER, TimeLimits
+from arena_tournaments.ratings.findings import Findings
+from arena_tournaments.store import rounds
 from arena_tournaments.store.database import Database
 
 SERVER_LOCK: Final = "server"
@@ -101,11 +103,25 @@ def create(
              plan.sandboxed, time.time(), plan.schedule, json.dumps(plan.schedule_settings)),
         ).lastrowid  # fmt: skip
         assert id is not None
+        set_terms(db, id, plan)
         for entrant in plan.entrants.values():
             add_entrant(db, id, entrant, (manifests or {}).get(entrant.id))
         for event in plan.events:
             add_event(db, id, event)
         return find(db, name)
+
+
+def set_terms(db: Database, tournament: int, plan: Plan) -> None:
+    query = "UPDATE tournaments SET terms = ?, seconds_left = ?, until = ? WHERE id = ?"
+    db.execute(query, plan.terms.model_dump_json(), plan.budget, plan.until, tournament)
+
+
+def terms_of(db: Database, tournament: int) -> Terms:
+    return Terms.model_validate_json(db.value("SELECT terms FROM tournaments WHERE id = ?", tournament))
+
+
+def findings_of(db: Database, tournament: int) -> Findings:
+    return Findings.model_validate_json(db.value("SELECT findings FROM tournaments WHERE id = ?", tournament))
 
 
 def add_entrant(db: Database, tournament: int, entrant: Entrant, manifest: Mapping[str, str] | None = None) -> None:
@@ -146,9 +162,18 @@ def set_state(db: Database, tournament: int, state: State) -> None:
 
 
 def finish(db: Database, tournament: int) -> bool:
-    """False if it was cancelled first."""
-    query = "UPDATE tournaments SET state = 'finished', trouble = '' WHERE id = ? AND state = 'running'"
-    return bool(db.execute(query, tournament))
+    """False if it was cancelled first. What it has played is then all that it plans."""
+    with db.transaction():
+        query = "UPDATE tournaments SET state = 'finished', trouble = '' WHERE id = ? AND state = 'running'"
+        if not db.execute(query, tournament):
+            return False
+        if db.value("SELECT seconds_left <= 0 OR until <= ? FROM tournaments WHERE id = ?", time.time(), tournament):
+            rounds.drop_unplayed(db, tournament)
+            terms = terms_of(db, tournament)
+            if terms.matches or not terms.is_uncapped:
+                db.execute("UPDATE events SET dropped = planned - played WHERE tournament = ?", tournament)
+        db.execute("UPDATE events SET planned = played WHERE tournament = ?", tournament)
+        return True
 
 
 def set_trouble(db: Database, name: str, trouble: str) -> None:
@@ -246,8 +271,10 @@ def event_key(key: Key, tournament: Tournament, event: EventProgress) -> Key:
 
 def load_plan(db: Database, tournament: Tournament) -> Plan:
     key = key_of(db, tournament.id)
-    ((*limits, sandboxed, settings),) = db.rows(
-        "SELECT move_time, bank, start_time, sandboxed, schedule_settings FROM tournaments WHERE id = ?", tournament.id
+    ((*limits, sandboxed, settings, budget, until),) = db.rows(
+        "SELECT move_time, bank, start_time, sandboxed, schedule_settings, seconds_left, until FROM tournaments "
+        "WHERE id = ?",
+        tournament.id,
     )
     events = []
     for event in tournament.events:
@@ -255,6 +282,7 @@ def load_plan(db: Database, tournament: Tournament) -> Plan:
             "SELECT deals_each, lineups, fillers FROM events JOIN schedules ON event = id WHERE id = ?", event.id
         )
         schedule = [tuple(lineup) for lineup in json.loads(lineups)], deals_each, tuple(json.loads(fillers))
-        events.append(Event(event.id, event.setup, event_key(key, tournament, event), *schedule))
+        events.append(Event(event.id, event.setup, event_key(key, tournament, event), *schedule, event.planned))
     bots = entrants(db, tournament.id)
-    return Plan(key, bots, events, TimeLimits(*limits), bool(sandboxed), tournament.schedule, json.loads(settings))
+    plan = Plan(key, bots, events, TimeLimits(*limits), bool(sandboxed), tournament.schedule, json.loads(settings))
+    return replace(plan, terms=terms_of(db, tournament.id), budget=budget, until=until)

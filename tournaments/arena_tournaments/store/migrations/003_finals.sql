@@ -1,4 +1,5 @@
 -- Limits on a tournament's time, what its schedule has found, and the secrets that finals are dealt from.
+ALTER TABLE tournaments ADD COLUMN terms TEXT NOT NULL DEFAULT '{}';  -- JSON
 ALTER TABLE tournaments ADD COLUMN seconds_left REAL;  -- of its budget, if it has one
 ALTER TABLE tournaments ADD COLUMN until REAL;  -- the time at which it ends, if it has one
 ALTER TABLE tournaments ADD COLUMN workers INTEGER;  -- how many there were for its latest block

@@ -1,0 +1,44 @@
+"""What a schedule has found out that no table shows. It is stored with each round."""
+
+from pydantic import BaseModel
+
+# For each bot that has any, by its label: the chance that it truly belongs in each of the top places.
+Chances = dict[str, list[float]]
+
+
+class Contender(BaseModel):
+    """One bot at one table of a knockout."""
+
+    bot: str
+    seed: int
+    lead: float | None = None
+    """Its Elo above the table's mean, averaged over the games. None until the table is decided."""
+
+
+class Heat(BaseModel):
+    """One table of a knockout. Once it is decided, its bots are in their finishing order."""
+
+    bots: list[Contender]
+    go_on: int
+    deals: int = 0
+    """In each game."""
+    decided: bool = False
+    close: bool = False
+    """Whether it was still too close to call when it had had all the deals that it could."""
+
+
+class Stage(BaseModel):
+    """One round of a knockout's bracket."""
+
+    name: str
+    heats: list[Heat]
+    byes: list[Contender] = []
+    first_round: int
+    """How many of the tournament's rounds of deals came before it."""
+
+
+class Findings(BaseModel):
+    # A race's chances in each event, by its id, and overall.
+    chances: dict[int, Chances] = {}
+    overall_chances: Chances = {}
+    bracket: list[Stage] = []
