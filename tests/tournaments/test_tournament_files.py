@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
+from arena_tournaments.model.deals import Fixture
 from arena_tournaments.model.entrants import Kind
 from arena_tournaments.model.settings import TournamentSettings, setups_for
 from arena_tournaments.readers.toml import parse_toml
@@ -80,7 +81,9 @@ def test_any_value_of_any_key_gives_a_plan_or_a_plain_refusal(values):
         read = parse_toml(text, TournamentSettings, "cup.toml")
         challenger = local_bots.find_bot(read.challenger) if read.challenger else None
         plan = running.plan_locally(read, [local_bots.find_bot(spec) for spec in read.bots], challenger)
-        assert all(len(event.deal(event.deals - 1).seats) == read.players for event in plan.events)
+        for event in plan.events:
+            for lineup in event.lineups[-1:]:
+                assert len(event.deal(Fixture(event.id, lineup, 0, 1), 0).seats) == read.players
 
 
 @pytest.mark.parametrize("path", [r"bots\fox.py", r".\bot.py", r"old\new\trap.py", r"a\\b\rex.py"])

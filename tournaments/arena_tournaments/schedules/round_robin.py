@@ -1,6 +1,5 @@
 """Every line-up plays the same number of deals, in an order that leaves a fair tournament wherever it is stopped."""
 
-from arena_tournaments.model.settings import MAX_DEALS
 import math
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -10,6 +9,7 @@ from arena_engine import Setup
 from arena_tournaments.model.deals import Fixture, Lineup, Round
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.plan import Event, Plan, Terms
+from arena_tournaments.model.settings import MAX_DEALS
 from arena_tournaments.schedules.lineups import choose_lineups, in_even_order
 from arena_tournaments.schedules.run_off import may_need_run_off, run_off
 from arena_tournaments.schedules.schedule import Schedule, SoFar
