@@ -23,6 +23,7 @@ from arena_engine.notation import MoveParts, Notation
 from arena_engine.state import BY_SEAT, State, View
 
 COLOURS: Final = 5
+COLOUR_NAMES: Final = ("blue", "green", "purple", "red", "yellow")
 VALUES: Final = 12
 CARDS: Final = COLOURS * VALUES
 PLACE: Final = CARDS
@@ -38,6 +39,10 @@ def hand_size(players: i64) -> i64:
 
 def cards_to_place(players: i64) -> i64:
     return 2 if players == 6 else 3
+
+
+def spoken(card: int) -> str:
+    return f"the {COLOUR_NAMES[card // VALUES]} {card % VALUES}"
 
 
 def has_duplicates(hand: vec[i64]) -> bool:
@@ -130,7 +135,7 @@ class NullAndVoid(State):
         self.hands[seat] = without(self.hands[seat], card)
         self.placed[seat] = with_last(self.placed[seat], card)
         if self.narration:
-            self.narration.tell_secret(seat, f"places {NOTATION.card_name(card)}", "places a card face down")
+            self.narration.tell_secret(seat, f"places {spoken(card)}", "places a card face down")
         if len(self.placed[seat]) < cards_to_place(self.players):
             self.give_turn(seat)
         elif self.left_of(seat) != self.opener:
@@ -146,7 +151,8 @@ class NullAndVoid(State):
                 self.put_on_pile(seat, card)
                 self.make_public(seat, PLACE + card)
             if self.narration:
-                self.narration.tell(seat, f"shows {NOTATION.name_cards(list(self.placed[seat]))}")
+                shown = [spoken(card) for card in self.placed[seat]]
+                self.narration.tell(seat, f"shows {', '.join(shown[:-1])} and {shown[-1]}")
         self.placing = False
         self.placed = empty_hands(self.players)
 
@@ -163,7 +169,7 @@ class NullAndVoid(State):
         self.trick = append(self.trick, card)
         self.make_public(seat, card)
         if self.narration:
-            self.narration.tell(seat, f"plays {NOTATION.card_name(card)}")
+            self.narration.tell(seat, f"plays {spoken(card)}")
         if len(self.trick) < self.players:
             self.give_turn(self.left_of(seat))
         else:

@@ -263,6 +263,11 @@ class Thirteen(State):
             if self.narration and self.points[seat] > before:
                 self.narration.tell(seat, f"banks {counted(self.points[seat] - before, 'plus sign')}")
 
+    def finish(self) -> None:
+        super().finish()
+        if self.narration and len(set(as_list(self.points))) < self.players:
+            self.narration.list_by_seat("Ties go to the higher sum of banked values", as_list(self.banked_values))
+
     def merit(self, seat: i64) -> i64:
         return self.points[seat] * MOST_CARDS * 10 + self.banked_values[seat]
 
