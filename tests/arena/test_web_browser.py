@@ -1,4 +1,4 @@
-"""The pages in headless Chromium. A console error fails any of these tests."""
+"""The pages in real browsers. A console error fails any of these tests."""
 
 import random
 import re
@@ -13,7 +13,7 @@ from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tables import current_tables
 from support import web
-from support.browser import chromium, fetch, serving, watched_page
+from support.browser import BROWSERS, fetch, serving, watched_page
 from support.duel import DUEL
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -31,7 +31,8 @@ VARIANTS = [
 STEP_THROUGH = """() => {
     const seen = [];
     document.body.hidden = true; // Laying out every position would take most of the time.
-    for (let step = 0; step < log.querySelectorAll("a").length; step++) {
+    const steps = JSON.parse(document.getElementById("replay").textContent).moves.length;
+    for (let step = 0; step < steps; step++) {
         const hands = {};
         for (const seat of felt.querySelectorAll(".seat"))
             hands[seat.dataset.seat] = [...seat.querySelectorAll(".fan > .card:not(.vacant)")].map((c) => c.ariaLabel);
@@ -65,9 +66,9 @@ def url(db):
         yield address
 
 
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as browser:
+@pytest.fixture(scope="module", params=BROWSERS)
+def browser(request):
+    with request.param() as browser:
         yield browser
 
 
@@ -155,7 +156,7 @@ def test_a_table_follows_its_tournament_and_keeps_its_order(page, tmp_path):
 def test_a_replay_shows_each_of_the_engines_positions(page, url, tournament, table, viewer):
     path = f"/tournaments/{tournament}/tables/{table}/deals/{int(tournament == 1)}/1"
     game = replay(fetch(f"{url}/api{path}").json)
-    page.goto(f"{url}{path}#seat={viewer}")
+    page.goto(f"{url}{path}#seat={viewer or ''}")
     seen = page.evaluate(STEP_THROUGH)
     states = list(game.positions())
     stages = [([], states[0])]

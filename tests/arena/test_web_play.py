@@ -76,7 +76,7 @@ def test_the_browser_gets_its_seats_view_and_nothing_else(url, db, game, monkeyp
 def test_each_opponent_plays_each_game(url, game, opponent):
     report = fetch(url, {"game": game, "opponent": opponent, "seat": 1}).json
     assert report["turn"] > 0
-    assert report["names"][0] == f"{opponent} #0"
+    assert report["names"][0] == f"{opponent} #1"
 
 
 def test_an_illegal_or_repeated_move_changes_nothing(url):

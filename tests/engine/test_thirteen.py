@@ -1,5 +1,7 @@
 from collections import Counter
 
+from arena_engine import playout
+from arena_engine.games import GAMES
 from support.cards import hold, legal, named, play, stacked
 
 
@@ -66,3 +68,16 @@ def test_the_game_ends_with_nobody_bust_when_a_packet_cannot_be_completed():
     state = stacked("thirteen", players=3, deck={"1+": 10})
     play(state, *["give 0", "give 1", "give 2"] * 3)
     assert (state.is_over(), state.scores(), state.shuffles()[1]) == (True, [3, 3, 3], [])
+
+
+def test_the_last_sentence_gives_the_sums_only_if_they_break_a_tie():
+    seen = set()
+    for seed in range(20):
+        state = GAMES["thirteen"].setup(5).new_game(seed)
+        for move in playout(state.clone(), seed):
+            said = state.narrate(move)
+            state.apply(move)
+        seen.add(is_tied := len(set(state.scores())) < 5)
+        sums = f"Ties go to the higher sum of banked values: {state.position()['banked_values'][0]} for Seat 0"
+        assert said[-1].startswith(sums) == is_tied
+    assert seen == {False, True}

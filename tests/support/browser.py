@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import socket
 import threading
 import urllib.error
@@ -9,6 +10,7 @@ import urllib.request
 from contextlib import contextmanager
 from typing import NamedTuple
 
+import pytest
 import uvicorn
 
 from arena.web import create_app
@@ -41,10 +43,10 @@ def fetch(url, body=None, content_type="application/json"):
 
 
 @contextmanager
-def serving(db):
+def serving(db, port=0):
     """The address of the store's pages."""
     server = uvicorn.Server(uvicorn.Config(create_app(db), log_config=None, access_log=False))
-    with socket.create_server(("127.0.0.1", 0)) as listener:
+    with socket.create_server(("127.0.0.1", port)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
         thread.start()
         try:
@@ -72,8 +74,33 @@ def chromium():
 
 
 @contextmanager
-def watched_page(browser, **settings):
-    """A page that fails the test on a console error, a dialog, or a request that leaves this machine."""
+def firefox():
+    """The system's Firefox, which Playwright drives through WebDriver BiDi."""
+    from playwright.sync_api import sync_playwright
+
+    if not (program := installed("firefox-esr") or installed("firefox")):
+        unavailable("needs `firefox` on the PATH")
+    need(program)
+    # Whatever Firefox would fetch by itself goes to a closed port here. Loopback never goes through a proxy.
+    with socket.socket() as closed, sync_playwright() as playwright:
+        closed.bind(("127.0.0.1", 0))
+        proxy = {"type": 1, "http": "127.0.0.1", "ssl": "127.0.0.1", "failover_direct": False, "allow_bypass": False}
+        proxy |= dict.fromkeys(("http_port", "ssl_port"), closed.getsockname()[1])
+        settings = {f"network.proxy.{name}": value for name, value in proxy.items()}
+        settings |= {"network.dns.disabled": True, "ui.prefersReducedMotion": 1}
+        browser = playwright.firefox.launch(channel="moz-firefox", executable_path=program, firefox_user_prefs=settings)
+        try:
+            yield browser
+        finally:
+            browser.close()
+
+
+BROWSERS = [chromium, pytest.param(firefox, marks=pytest.mark.release)]
+
+
+@contextmanager
+def watched_page(browser, expected=None, **settings):
+    """A page that fails the test on a dialog, a request that leaves this machine, or a console error not `expected`."""
     context = browser.new_context(**{"reduced_motion": "reduce", "viewport": {"width": 800, "height": 600}, **settings})
     page = context.new_page()
     troubles = []
@@ -85,4 +112,4 @@ def watched_page(browser, **settings):
         yield page
     finally:
         context.close()
-        assert not troubles, troubles
+        assert not [trouble for trouble in troubles if not (expected and re.search(expected, trouble))]

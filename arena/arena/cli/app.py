@@ -14,6 +14,7 @@ from arena.terminal import INTERRUPTED
 from arena_engine.errors import ArenaError
 
 MISTAKE = 2
+NEED_THE_FULL_INSTALL = ("bench", "cluster", "compare", "demo", "doctor", "rate", "resume", "run", "serve", "site")
 
 
 def _show_version(wanted: bool) -> None:
@@ -28,11 +29,16 @@ def build_app() -> typer.Typer:
 
     @app.callback()
     def arena(
+        context: typer.Context,
         _version: Annotated[
             bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and engine.")
         ] = False,
     ) -> None:
         """Tournaments and Elo tables for bots that play five hidden-information card games."""
+        if context.invoked_subcommand in NEED_THE_FULL_INSTALL:
+            from arena.contest.small_install import check_full_install
+
+            check_full_install(context.invoked_subcommand)
 
     # In the order of `arena --help`.
     for module in (run, results, games, workbench, serve, organise, enter, bots, machine):
@@ -55,12 +61,6 @@ def main() -> NoReturn:
         if output := getattr(error, "output", ""):
             print(output.rstrip(), file=sys.stderr)
         _refuse(str(error))
-    except ModuleNotFoundError as error:
-        from arena.contest.small_install import explain_missing
-
-        if not (explanation := explain_missing(error.name or "")):
-            raise
-        _refuse(explanation)
     except typer.TyperException as error:
         _refuse(error.format_message())
     except (KeyboardInterrupt, typer.Abort):

@@ -1,5 +1,7 @@
 """Rating tables in the terminal."""
 
+import os
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -14,7 +16,7 @@ from arena.terminal import out
 from arena.wording import describe_time
 from arena_engine.errors import ArenaError, counted
 from arena_tournaments.model.text import printable
-from arena_tournaments.ratings.report import tables_csv, tables_json
+from arena_tournaments.ratings.report import for_spreadsheets, tables_csv, tables_json
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Row, Table
 
@@ -41,8 +43,12 @@ def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False)
     if json and csv:
         raise ArenaError("Give --json or --csv, not both.")
     if json or csv:
+        output = tables_json(tables) + "\n" if json else tables_csv(tables)
+        # A new file may be opened in Excel. A pipe leads to a program, which expects no byte order mark.
+        if csv and sys.stdout.seekable() and not sys.stdout.isatty() and not os.fstat(sys.stdout.fileno()).st_size:
+            output = for_spreadsheets(output)
         # As UTF-8 in any locale, so that no name is lost on its way to a file.
-        typer.echo((tables_json(tables) + "\n" if json else tables_csv(tables)).encode(errors="replace"), nl=False)
+        typer.echo(output.encode(errors="replace"), nl=False)
         return
     sections = [section for table in tables for section in (_ratings(table), _head_to_head(table))]
     sections += [_overall(tables), _faults(tables)]

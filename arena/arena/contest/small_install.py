@@ -10,7 +10,7 @@ from importlib import import_module, metadata
 from pathlib import Path
 from typing import Final
 
-from arena_bots.scaffold import starters_folder
+from arena_engine.errors import ArenaError
 
 LIBRARIES: Final = (
     *("charset-normalizer", "filelock", "grpcio", "librt", "mypy-extensions"),
@@ -39,14 +39,12 @@ def wheel() -> bytes:
     return buffer.getvalue()
 
 
-def explain_missing(module: str) -> str | None:
-    """Why a command cannot import this module, if the cause is that this is the small install."""
-    if module.startswith("arena") or "Generator: card-arena" not in (_installed().read_text("WHEEL") or ""):
-        return None
-    return (
-        f"This needs {module}, which the small install leaves out. It has new, check, debug, play, submit, connect "
-        "and logs. For everything, run `pip install .` in a clone of Card Arena."
-    )
+def check_full_install(command: str) -> None:
+    if "Generator: card-arena" in (_installed().read_text("WHEEL") or ""):
+        raise ArenaError(
+            f"`arena {command}` needs libraries that the small install leaves out. "
+            "For everything, run `pip install .` in a clone of Card Arena."
+        )
 
 
 def _installed() -> metadata.Distribution:
@@ -55,6 +53,8 @@ def _installed() -> metadata.Distribution:
 
 def _sources() -> dict[str, Path]:
     """By their names in the wheel."""
+    from arena_bots.scaffold import starters_folder  # It loads gRPC.
+
     folders = {name: Path(import_module(name).__path__[0]) for name in _PACKAGES}
     found = {
         f"{name}/{path.relative_to(folder).as_posix()}": path

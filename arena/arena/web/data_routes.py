@@ -10,19 +10,13 @@ from arena.contest.refusals import NotFound
 from arena.web import profiles
 from arena.web.links import API
 from arena.web.lookup import Lookup
-from arena_tournaments.ratings.report import tables_csv, tables_json
+from arena_tournaments.ratings.report import for_spreadsheets, tables_csv, tables_json
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store.tournaments import Tournament
 
-# A spreadsheet takes a file for UTF-8 only if it starts with a byte order mark, so one with accents gets it.
-_MARK: Final = "\ufeff"
-
 
 def download(tables: Sequence[Table], suffix: str) -> str:
-    if suffix == "json":
-        return tables_json(tables)
-    text = tables_csv(tables)
-    return text if text.isascii() else _MARK + text
+    return tables_json(tables) if suffix == "json" else for_spreadsheets(tables_csv(tables))
 
 
 def _summary(tournament: Tournament) -> dict[str, Any]:

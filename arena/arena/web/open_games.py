@@ -89,6 +89,8 @@ class OpenGames:
     def __init__(self, most: int = MOST_GAMES, clock: Callable[[], float] = time.monotonic) -> None:
         self._most = most
         self._clock = clock
+        # Every id starts with this, so a game from before a restart can be told from one that expired.
+        self._prefix = secrets.token_hex(3)
         # With the time of last use, least recent first.
         self._games: dict[str, tuple[OpenGame, float]] = {}
 
@@ -96,14 +98,17 @@ class OpenGames:
         self._expire()
         if len(self._games) >= self._most:
             self._make_room()
-        id = secrets.token_urlsafe(16)
+        id = self._prefix + secrets.token_urlsafe(16)
         self._games[id] = OpenGame(setup, seat, opponent, secrets.randbits(128)), self._clock()
         return id
 
     def find(self, id: str) -> OpenGame:
         self._expire()
+        if not id.startswith(self._prefix):
+            raise HTTPException(404, "That game has closed: the server has restarted, or the address is wrong.")
         if id not in self._games:
-            raise HTTPException(404, f"That game has closed. A game is kept for {EXPIRY_SECONDS // 60} idle minutes.")
+            kept = f"{EXPIRY_SECONDS // 60} idle minutes, or {ABANDONED_SECONDS // 60} when all places are taken"
+            raise HTTPException(404, f"That game has closed. A game is kept for {kept}.")
         game, _ = self._games.pop(id)
         self._games[id] = game, self._clock()
         return game

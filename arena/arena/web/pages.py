@@ -14,7 +14,7 @@ from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Meeting, Table
 from arena_tournaments.store import browsing
 from arena_tournaments.store.browsing import DealFilter, Snapshot
-from arena_tournaments.store.tournaments import EventProgress
+from arena_tournaments.store.tournaments import EventProgress, State
 
 _LEADERS: Final = 5
 _HEAT_MAP_BOTS: Final = 20
@@ -36,10 +36,12 @@ class Pages:
         public = self._public
         tables = public.all_tables()
         leaders = [table.rows[:_LEADERS] for table in tables]
+        played = [pair for pair in zip(public.tournament.events, tables, strict=True) if not pair[0].is_closed]
         return self._render(
             "overview",
             glances=list(zip(public.tournament.events, tables, leaders, map(rating_axis, leaders), strict=True)),
-            overall=overall_standing(tables) if len(tables) > 1 else [],
+            overall=overall_standing(tables) if len(played) > 1 else [],
+            first_played={row.label: event for event, table in reversed(played) for row in table.rows},
             leaders=_LEADERS,
         )
 
@@ -84,6 +86,7 @@ class Pages:
                 )
                 for version in profiles.versions_of(public, bot)
             ],
+            rivals=profiles.rivals_of(public, event, bot),
             places={each.id: profiles.standing_of(public, each, bot)[1] for each in public.tournament.events},
             recent=profiles.RECENT_DEALS,
             deals=deals,
@@ -98,15 +101,17 @@ class Pages:
         return self._render(
             "replay",
             event=event,
+            setup=event.setup,
             match=match,
             names=names,
             rotations=public.deal(event, deal),
-            film=replay_data(event.setup, match, names),
+            replay=replay_data(event.setup, match, names),
         )
 
     def _render(self, template: str, **values: Any) -> str:
         public = self._public
-        live = not self._links.is_static and public.is_changing
+        # A stopped tournament can be resumed at any time.
+        live = not self._links.is_static and (public.is_changing or public.tournament.state is State.STOPPED)
         return render(template, self._links, public=public, tournament=public.tournament, live=live, **values)
 
 

@@ -16,8 +16,8 @@ _DEALT: Final = "The cards are dealt."
 
 
 def seat_names(labels: Sequence[str]) -> list[str]:
-    """Copies of one bot are told apart by their seats."""
-    return [f"{label} #{seat}" if labels.count(label) > 1 else label for seat, label in enumerate(labels)]
+    """Copies of one bot are told apart by their seats, which pages count from 1."""
+    return [f"{label} #{seat + 1}" if labels.count(label) > 1 else label for seat, label in enumerate(labels)]
 
 
 def match_facts(setup: Setup, names: Sequence[str]) -> dict[str, Any]:
@@ -53,10 +53,10 @@ def first_step(state: State, viewer: int | None) -> Step:
 
 
 def replay_data(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[str, Any]:
-    """A match as a list of `reels`, one for each point of view: the first sees all hands, and the rest one seat's.
+    """A match from each of its `viewpoints`: the first sees all hands, and the rest one seat's.
 
-    A reel has each step's scene, as changes to the scene before it. `said` has each step's sentences; a seat's reel has
-    them only where that seat is told less. `moves` has how many moves have been made at each step.
+    A viewpoint has each step's scene, as changes to the scene before it. `said` has each step's sentences; a seat has
+    them only where it is told less. `moves` has how many moves have been made at each step.
     """
     shuffles, moves = unpack_replay(match.replay)
     state = setup.start(Stacked(setup.game, shuffles))
@@ -71,16 +71,16 @@ def replay_data(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[
     return {
         **match_facts(setup, names),
         "moves": made,
-        "reels": [_reel(own, steps[0]) for own in steps],
+        "viewpoints": [_viewpoint(own, steps[0]) for own in steps],
         "ranks": match.ranks,
         "faults": [fault._asdict() for fault in match.faults],
     }
 
 
-def _reel(steps: list[Step], first_reel: list[Step]) -> dict[str, Any]:
+def _viewpoint(steps: list[Step], all_hands: list[Step]) -> dict[str, Any]:
     scenes = [step["scene"] for step in steps]
     said = {
-        n: step["said"] for n, step in enumerate(steps) if steps is first_reel or step["said"] != first_reel[n]["said"]
+        n: step["said"] for n, step in enumerate(steps) if steps is all_hands or step["said"] != all_hands[n]["said"]
     }
     return {"changes": list(map(_changes, [{}, *scenes], scenes)), "said": said}
 

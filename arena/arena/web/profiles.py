@@ -65,6 +65,12 @@ def versions_of(public: PublicTournament, bot: Bot) -> list[Bot]:
     return [other for other in reversed(public.bots.values()) if other.name == bot.name]
 
 
+def rivals_of(public: PublicTournament, event: EventProgress, bot: Bot) -> list[Bot]:
+    """The other bots that have played at this table. A bot never meets its own versions."""
+    played = browsing.tallies(public.db, event.id)
+    return [other for other in public.bots.values() if other.name != bot.name and other.id in played]
+
+
 def page_of_deals(
     public: PublicTournament, event: EventProgress, bot: Bot, only: DealFilter
 ) -> tuple[list[int], int | None]:

@@ -1,6 +1,7 @@
 """The templates, and the wording of numbers in them. Whatever a template is given is escaped."""
 
 import json
+import re
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Final
@@ -10,6 +11,7 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from arena.web.links import ServerLinks
+from arena.web.outcomes import outcome, seats_and_ranks, winners_of
 from arena.wording import describe_time
 from arena_engine import Setup
 from arena_engine.errors import counted
@@ -56,6 +58,14 @@ def _date(time: float) -> str:
     return f"{day.day} {day:%B %Y}"
 
 
+def _moment(time: float) -> str:
+    return f"{_date(time)}, {datetime.fromtimestamp(time, UTC):%H:%M} UTC"
+
+
+def _file_stem(words: list[object]) -> str:
+    return re.sub(r"[\W_]+", "-", " ".join(map(str, words))).strip("-")
+
+
 _TEMPLATES: Final = Environment(
     loader=FileSystemLoader(Path(__file__).parent / "templates"),
     autoescape=True,
@@ -66,6 +76,7 @@ _TEMPLATES: Final = Environment(
 )
 _TEMPLATES.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
 _TEMPLATES.globals["content_policy"] = content_policy
+_TEMPLATES.globals.update(outcome=outcome, seats_and_ranks=seats_and_ranks, winners_of=winners_of)
 _TEMPLATES.filters.update(
     game_name=_game_name,
     drawing=_drawing,
@@ -74,6 +85,8 @@ _TEMPLATES.filters.update(
     ordinal=_ordinal,
     duration=describe_time,
     date=_date,
+    moment=_moment,
+    file_stem=_file_stem,
     number="{:,}".format,
     elo="{:.0f}".format,
     percent=lambda share: "-" if share is None else f"{share:.0%}",

@@ -4,8 +4,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Final
 
-from arena_bots.scaffold import starters_folder
-
 
 @dataclass(frozen=True)
 class Language:
@@ -22,6 +20,8 @@ class Language:
     @property
     def kit(self) -> Path:
         """The folder that holds the starter and what it imports."""
+        from arena_bots.scaffold import starters_folder  # It loads gRPC.
+
         return starters_folder() / "one-file" / self.id if self.is_built else starters_folder() / self.id
 
     @property

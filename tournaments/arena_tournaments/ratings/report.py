@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 from collections.abc import Sequence
 from typing import Any, Final
 
@@ -13,6 +14,12 @@ from arena_tournaments.ratings.table import Table
 _ROW_COLUMNS: Final = (
     *("bot", "version", "elo", "error", "matches", "faults", "provisional", "group"),
     *("deals", "win_rate", "mean_score", "seconds_per_move"),
+)
+# A spreadsheet would take such text for a formula, a number, a date or a truth value.
+_NOT_READ_AS_TEXT: Final = re.compile(
+    r"[=+@-].*|true|false|(?=.*\d)(?>[\W\de]|[ap]m|(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+    r"(?:uary|ruary|ch|il|e|y|ust|tember|t|ober|ember)?)+",
+    re.IGNORECASE,
 )
 
 
@@ -25,16 +32,22 @@ def tables_json(tables: Sequence[Table]) -> str:
 
 
 def tables_csv(tables: Sequence[Table]) -> str:
-    """A header, then a line for each row of each table."""
+    """A header, then a line for each row of each table. A line ends in its bot's overall standing, if there is one."""
+    overall = {line.bot: (line.place, line.mean_place) for line in overall_standing(tables) if len(tables) > 1}
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["game", "players", "options", "place", *_ROW_COLUMNS])
+    writer.writerow(["game", "players", "options", "place", *_ROW_COLUMNS, "overall_place", "mean_place"])
     for table in tables:
         options = json.dumps(table.options) if table.options else None
         for row, place in zip(table.rows, table.places(), strict=True):
             values = [table.game, table.players, options, place, *(getattr(row, name) for name in _ROW_COLUMNS)]
-            writer.writerow(map(_cell, values))
+            writer.writerow(map(_cell, [*values, *overall.get(row.label, (None, None))]))
     return text.getvalue()
+
+
+def for_spreadsheets(text: str) -> str:
+    """Excel takes a file for UTF-8 only if it starts with a byte order mark, so one with accents gets it."""
+    return text if text.isascii() else f"\ufeff{text}"
 
 
 def _cell(value: Any) -> Any:
@@ -43,5 +56,4 @@ def _cell(value: Any) -> Any:
     if not isinstance(value, str):
         return value
     text = printable(value)
-    # A spreadsheet would run such a cell as a formula. After an apostrophe it stays text.
-    return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
+    return f"'{text}" if _NOT_READ_AS_TEXT.fullmatch(text.strip()) else text

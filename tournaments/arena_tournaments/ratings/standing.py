@@ -15,7 +15,7 @@ class Standing(BaseModel):
     bot: str
     mean_place: float
     places: list[int | None]
-    """Its place in each table; None where it did not play."""
+    """Its place in each table; None where it did not play, or the table is closed."""
     sure: float | None = None
     """In the top places of a race: the chance that it truly belongs in this one."""
 
@@ -24,6 +24,8 @@ def overall_standing(tables: Sequence[Table]) -> list[Standing]:
     """Every bot, best first. Those who missed a table come after those who played more, so skipping never pays."""
     places: dict[str, list[int | None]] = {}
     for index, table in enumerate(tables):
+        if table.closed:
+            continue
         for row, place in zip(table.rows, table.places(), strict=True):
             places.setdefault(row.label, [None] * len(tables))[index] = place
     merit = {bot: (own.count(None), fmean(filter(None, own))) for bot, own in places.items()}

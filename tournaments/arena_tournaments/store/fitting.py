@@ -18,7 +18,7 @@ from arena_tournaments.model.results import Bools, BotDetails, Ints, Results
 from arena_tournaments.ratings.build import DEFAULT_PRIOR, blank_table, build_table, fill_table
 from arena_tournaments.ratings.running_totals import RunningTotals
 from arena_tournaments.ratings.scale import on_scale
-from arena_tournaments.ratings.table import Table
+from arena_tournaments.ratings.table import Row, Table
 from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, Tournament
@@ -57,13 +57,16 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
             "their records say may_be_known."
         )
         table = table.model_copy(update={"notes": [*table.notes, note]})
+    ids = {entrant.label: id for id, entrant in entrants.items()}
+    leaving = _rows_leaving(db, event.id, table) if tournament.is_endless else []
     with db.transaction():
+        _keep_last_rows(db, event.id, leaving, ids)
         db.execute(
             "INSERT INTO fits VALUES (?, ?, ?) ON CONFLICT (event) DO UPDATE SET revision = excluded.revision, "
             "body = excluded.body WHERE excluded.revision > revision",
             *(event.id, revision, table.model_dump_json()),
         )
-        _snapshot(db, event.id, table, {entrant.label: id for id, entrant in entrants.items()}, deals)
+        _snapshot(db, event.id, table, ids, deals)
     return table
 
 
@@ -168,6 +171,20 @@ def _details(
         entrant.label: BotDetails(entrant.name, entrant.version, id in hidden, pace.get(id), counts[id], first.get(id))
         for id, entrant in entrants.items()
     }
+
+
+def _rows_leaving(db: Database, event: int, table: Table) -> list[Row]:
+    """Those of the stored table that `table` lacks."""
+    body, staying = db.value("SELECT body FROM fits WHERE event = ?", event), {row.label for row in table.rows}
+    return [row for row in Table.model_validate_json(body).rows if row.label not in staying] if body else []
+
+
+def _keep_last_rows(db: Database, event: int, leaving: list[Row], ids: Mapping[str, int]) -> None:
+    """The history of a version that leaves the table ends at the row that the table last showed."""
+    for row in leaving:
+        latest = db.value("SELECT max(deals) FROM history WHERE event = ? AND entrant = ?", event, ids[row.label])
+        point = (max(row.deals, latest or 0), time.time(), row.elo, row.error)
+        db.execute("INSERT OR REPLACE INTO history VALUES (?, ?, ?, ?, ?, ?)", event, ids[row.label], *point)
 
 
 def _snapshot(db: Database, event: int, table: Table, ids: Mapping[str, int], deals: Mapping[int, int]) -> None:

@@ -31,6 +31,8 @@ def open_ladder(db: Database, setups: Sequence[Setup], house: Sequence[Entrant],
         # This folder may be a restored copy, whose key has dealt cards that were published after the copy was made.
         tournaments.change_key(db, stored.id, Key.new())
         events = tournaments.load_plan(db, tournaments.find(db, LADDER)).events
+        closed = [event.id for event in events if event.setup not in setups]
+        db.execute("INSERT OR REPLACE INTO settings VALUES ('closed_events', ?)", json.dumps(closed))
         return [event for event in events if event.setup in setups]
 
 

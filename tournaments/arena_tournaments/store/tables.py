@@ -17,9 +17,10 @@ _NEVER: Final = -1
 def last_fitted(db: Database, event: EventProgress) -> Table:
     """Never fits, so it is as quick for a million matches as for ten. It may lag the results by a few seconds."""
     if body := db.value("SELECT body FROM fits WHERE event = ?", event.id):
-        return with_remarks(db, event, Table.model_validate_json(body))
-    setup = event.setup
-    return with_remarks(db, event, Table(game=setup.game.id, players=setup.players, options=setup.options, rows=[]))
+        table = Table.model_validate_json(body)
+    else:
+        table = Table(game=event.setup.game.id, players=event.setup.players, options=event.setup.options, rows=[])
+    return with_remarks(db, event, table).model_copy(update={"closed": event.is_closed})
 
 
 def is_stale(db: Database, event: EventProgress) -> bool:

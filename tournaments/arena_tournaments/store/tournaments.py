@@ -39,6 +39,8 @@ class EventProgress:
     planned: int
     played: int
     revision: int
+    # On a ladder: whether the server has stopped playing it.
+    is_closed: bool = False
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,12 @@ class Tournament:
     # If this data folder is a backup that was made while it was unfinished: when.
     copied: float | None
     events: list[EventProgress]
+    # On a ladder: when submissions close, if they do.
+    deadline: float | None = None
+
+    @property
+    def is_past_deadline(self) -> bool:
+        return self.deadline is not None and time.time() >= self.deadline
 
     @property
     def matches_planned(self) -> int:
@@ -219,12 +227,27 @@ def find(db: Database, name: str | None) -> Tournament:
     events = db.rows(
         "SELECT id, game, players, options, planned, played, revision FROM events WHERE tournament = ? ORDER BY id", id
     )
+    closed = json.loads(db.value("SELECT value FROM settings WHERE name = 'closed_events'") or "[]")
     progress = [
-        EventProgress(event, GAMES[game].setup(players, json.loads(options)), *counts)
-        for event, game, players, options, *counts in events
+        EventProgress(
+            event, GAMES[game].setup(players, json.loads(options)), planned, played, revision, event in closed
+        )
+        for event, game, players, options, planned, played, revision in events
     ]
+    deadline = db.value("SELECT CAST(value AS REAL) FROM settings WHERE name = 'deadline'") if endless else None
     return Tournament(
-        id, found, State(state), bool(on_server), created, schedule, bool(endless), anchor, trouble, copied, progress
+        id,
+        found,
+        State(state),
+        bool(on_server),
+        created,
+        schedule,
+        bool(endless),
+        anchor,
+        trouble,
+        copied,
+        progress,
+        deadline,
     )
 
 

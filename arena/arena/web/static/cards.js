@@ -83,3 +83,14 @@ function button(content, onClick, look) {
   node.addEventListener("click", onClick);
   return node;
 }
+
+/** Has this browser remember what is chosen in a `select`, unless it allows no storage. */
+function remember(select, name) {
+  try {
+    const kept = localStorage.getItem(name);
+    if ([...select.options].some((option) => option.value === kept)) select.value = kept;
+    select.addEventListener("change", () => localStorage.setItem(name, select.value));
+  } catch {
+    // The choice then lasts as long as the page.
+  }
+}

@@ -21,8 +21,8 @@ const PLAIN = {
   prompt: () => "Choose a move.",
   middle(board) {
     const show = (name, value) => {
-      if (!board.cast.card_fields.includes(name)) return JSON.stringify(value);
-      const codes = [value].flat(2).filter((code) => code in board.cast.card_names);
+      if (!board.match.card_fields.includes(name)) return JSON.stringify(value);
+      const codes = [value].flat(2).filter((code) => code in board.match.card_names);
       return el("span", "mini spread", codes.map((code) => board.card(code)));
     };
     const fields = Object.entries(board.scene).filter(([name]) => !SHOWN_BY_THE_BOARD.includes(name));
@@ -31,18 +31,19 @@ const PLAIN = {
   },
 };
 
-/** What a drawing is given. `turn` is there only while a person is to move: {moves, picked, pick(what), play(move)}. */
+/** What a drawing is given. `match` has what stays the same all game, such as names; `before` is the previous scene.
+ * `turn` is there only while a person is to move: {moves, picked, pick(what), play(move)}. */
 class Board {
-  constructor(cast, scene, before, turn) {
-    Object.assign(this, { cast, scene, before, turn });
-    this.drawing = { ...PLAIN, ...DRAWINGS[cast.game] };
+  constructor(match, scene, before, turn) {
+    Object.assign(this, { match, scene, before, turn });
+    this.drawing = { ...PLAIN, ...DRAWINGS[match.game] };
     this.moves = turn?.moves ?? [];
     this.choices = [];
     this.offered = new Set();
   }
 
   card(code, options) {
-    return card(this.drawing.face(code, this.cast.card_names[code]), options);
+    return card(this.drawing.face(code, this.match.card_names[code]), options);
   }
 
   /** The cards of a seat's hand, if the viewer may see them. */
@@ -97,30 +98,30 @@ class Board {
 
   /** For a narrow place, where the name may be cut short. */
   label(seat) {
-    return [el("span", "number", seat), this.name(seat)];
+    return [el("span", "number", seat + 1), this.name(seat)];
   }
 
   name(seat) {
-    return el("bdi", "", this.cast.names[seat]);
+    return el("bdi", "", this.match.names[seat]);
   }
 }
 
 /** Draws a scene in `felt`, and gives the Board. `extra` may have `before`, `turn`, `ranks`, `badges`, `moving`
  * and `roundOver`. */
-function drawBoard(felt, cast, scene, extra = {}) {
-  const board = new Board(cast, scene, extra.before, extra.turn);
+function drawBoard(felt, match, scene, extra = {}) {
+  const board = new Board(match, scene, extra.before, extra.turn);
   const over = scene.to_move < 0 && !extra.roundOver;
-  const teams = new Set(cast.sides).size < scene.players;
+  const teams = new Set(match.sides).size < scene.players;
   const drawSeat = (seat) => {
     const badges = (extra.badges?.(seat) ?? []).map((text) => el("span", "badge", text));
-    if (teams) badges.push(el("span", "badge", `team ${"AB"[cast.sides[seat]]}`));
+    if (teams) badges.push(el("span", "badge", `team ${"AB"[match.sides[seat]]}`));
     if (seat === scene.to_move) badges.push(el("span", "badge bright", "to move"));
     if (over && extra.ranks) badges.push(el("span", ["badge", extra.ranks[seat] === 1 && "bright"], ordinal(extra.ranks[seat])));
     const score = el("span", "score", board.drawing.score(board, seat));
-    const header = el("header", "", el("span", "number", seat), el("b", "", board.name(seat)), badges, score);
+    const header = el("header", "", el("span", "number", seat + 1), el("b", "", board.name(seat)), badges, score);
     const node = el("section", ["seat", seat === scene.to_move && "to-move"], header, board.drawing.seat(board, seat));
     node.dataset.seat = seat;
-    node.setAttribute("aria-label", `Seat ${seat}: ${cast.names[seat]}`);
+    node.setAttribute("aria-label", `Seat ${seat + 1}: ${match.names[seat]}`);
     return node;
   };
   const own = scene.seat ?? 0;
@@ -154,6 +155,16 @@ function slideCards(felt, places, mover) {
   }
 }
 
+/** How many pixels of the viewer's own seat lie under the caption, which sticks to the foot of the window. */
+function coveredPixels(felt) {
+  const own = felt.querySelector(".own");
+  return own ? own.getBoundingClientRect().bottom - felt.nextElementSibling.getBoundingClientRect().top : 0;
+}
+
+function uncoverOwnSeat(felt) {
+  if (coveredPixels(felt) > 0) scrollBy(0, coveredPixels(felt) + 12);
+}
+
 function drawEmblems() {
   for (const node of document.querySelectorAll("[data-emblem]")) {
     const drawing = DRAWINGS[node.dataset.emblem];
@@ -165,3 +176,9 @@ function drawEmblems() {
 
 document.addEventListener("DOMContentLoaded", drawEmblems);
 document.addEventListener("refreshed", drawEmblems);
+
+// The address holds the game, or the move and the viewer, so the skip link must leave it alone.
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  Object.assign(document.querySelector("main"), { tabIndex: -1 }).focus();
+});

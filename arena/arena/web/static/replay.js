@@ -2,16 +2,19 @@
 "use strict";
 
 (() => {
-  const [felt, caption, log, scrub, count, viewer, pace, run] = "felt caption log scrub count viewer pace run"
+  const ids = "felt caption log scrub count viewer pace run result withheld";
+  const [felt, caption, log, scrub, count, viewer, pace, run, result, withheld] = ids
     .split(" ")
     .map((id) => document.getElementById(id));
-  const film = JSON.parse(document.getElementById("film").textContent);
-  const reels = film.reels.map(({ changes, said }) => ({ scenes: unwind(changes), said }));
-  const scenes = reels[0].scenes;
+  const replay = JSON.parse(document.getElementById("replay").textContent);
+  const viewpoints = replay.viewpoints.map(({ changes, said }) => ({ scenes: unwind(changes), said }));
+  const scenes = viewpoints[0].scenes;
   const last = scenes.length - 1;
   const roundStarts = [...scenes.keys()].filter((number) => scenes[number].round !== scenes[number - 1]?.round);
+  const faultNotes = document.querySelectorAll("[data-fault]");
   let step = 0;
   let lines = [];
+  let items = []; // For each step, its line and any heading before it.
   let playing = null;
   let noting = null;
 
@@ -28,43 +31,67 @@
     });
   }
 
-  const reel = () => reels[viewer.selectedIndex];
+  const viewpoint = () => viewpoints[viewer.selectedIndex];
   // A move that ends a round takes two steps: the board as the round ended, and then the board cleared.
-  const isCleared = (number) => film.moves[number] === film.moves[number - 1];
-  const address = (number) =>
-    `#move=${film.moves[number]}${isCleared(number) ? "&cleared" : ""}${viewer.value && `&seat=${viewer.value}`}`;
+  const isCleared = (number) => replay.moves[number] === replay.moves[number - 1];
+  const seatPart = () => viewer.value && `&seat=${viewer.value}`;
+  const address = (number) => `#move=${replay.moves[number]}${isCleared(number) ? "&cleared" : ""}${seatPart()}`;
 
   function stepOf(move, cleared) {
-    const made = Math.max(0, Math.min(film.moves[last], move));
-    return cleared ? film.moves.lastIndexOf(made) : film.moves.indexOf(made);
+    const made = Math.max(0, Math.min(replay.moves[last], move));
+    return cleared ? replay.moves.lastIndexOf(made) : replay.moves.indexOf(made);
   }
 
   function sentences(number) {
-    const faults = film.faults.filter((fault) => fault.turn + 1 === film.moves[number] && !isCleared(number));
-    const warnings = faults.map((fault) => `⚠ ${film.names[fault.seat]} has a fault (${fault.kind}); greedy plays its seat.`);
-    return [...warnings, ...(reel().said[number] ?? reels[0].said[number])].join(" ");
+    const faults = replay.faults.filter((fault) => fault.turn + 1 === replay.moves[number] && !isCleared(number));
+    const warnings = faults.map((fault) => `⚠ ${replay.names[fault.seat]} has a fault (${fault.kind}); greedy plays its seat.`);
+    return [...warnings, ...(viewpoint().said[number] ?? viewpoints[0].said[number])].join(" ");
   }
 
   function writeLog() {
     lines = scenes.map((_, number) => Object.assign(el("a", "", sentences(number)), { href: address(number), tabIndex: -1 }));
     const heading = (number) => roundStarts.includes(number) && el("li", "", el("h3", "", `Round ${scenes[number].round + 1}`));
-    log.replaceChildren(...lines.flatMap((line, number) => [heading(number) || [], el("li", "", line)].flat()));
+    items = lines.map((line, number) => [heading(number) || [], el("li", "", line)].flat());
+    log.replaceChildren();
+    // These links keep the viewer, or they would turn every hand face up.
+    for (const link of document.querySelectorAll(".other-rotations a")) link.hash = viewer.value && `seat=${viewer.value}`;
+    for (const note of faultNotes) note.querySelector("a").hash = `move=${note.dataset.fault}${seatPart()}`;
+  }
+
+  /** A seat's view holds nothing that is yet to happen. */
+  function showWhatIsKnown() {
+    const known = viewer.value ? step : last;
+    const wanted = items.slice(0, known + 1).flat();
+    while (log.children.length > wanted.length) log.lastChild.remove();
+    log.append(...wanted.slice(log.children.length));
+    result.hidden = known < last;
+    withheld.hidden = !result.hidden;
+    for (const note of faultNotes) note.hidden = note.dataset.fault > replay.moves[known];
+  }
+
+  function showNoSuchSeat() {
+    for (const part of [felt, log]) part.replaceChildren();
+    for (const part of [result, ...faultNotes]) part.hidden = true;
+    caption.textContent = "The address names a seat that this game does not have. Choose a view under Show.";
   }
 
   function show(number) {
     const from = step;
     step = Math.max(0, Math.min(last, number));
-    const move = film.moves[step];
-    drawBoard(felt, film, reel().scenes[step], {
-      before: reel().scenes[step - 1],
+    const move = replay.moves[step];
+    const wasUncovered = coveredPixels(felt) <= 0;
+    drawBoard(felt, replay, viewpoint().scenes[step], {
+      before: viewpoint().scenes[step - 1],
       moving: step === from + 1,
       roundOver: isCleared(step + 1),
-      ranks: film.ranks,
-      badges: (seat) => (film.faults.some((fault) => fault.seat === seat && fault.turn < move) ? ["⚠ fault"] : []),
+      ranks: replay.ranks,
+      badges: (seat) => (replay.faults.some((fault) => fault.seat === seat && fault.turn < move) ? ["⚠ fault"] : []),
     });
     caption.textContent = sentences(step);
+    showWhatIsKnown();
+    if (viewer.value && wasUncovered) uncoverOwnSeat(felt);
     scrub.value = move;
-    count.textContent = `${move} / ${film.moves[last]}`;
+    count.textContent = `${move} / ${replay.moves[last]}`;
     count.href = address(step);
     lines[from].removeAttribute("aria-current");
     lines[step].setAttribute("aria-current", "step");
@@ -73,6 +100,7 @@
 
   /** Browsers limit how often the address may change, so it follows a moment behind. */
   function go(number) {
+    if (!viewpoint()) return;
     show(number);
     clearTimeout(noting);
     noting = setTimeout(() => history.replaceState(null, "", address(step)), 200);
@@ -87,7 +115,7 @@
 
   function advance() {
     go(step === last ? 0 : step + 1);
-    setPlaying(step < last);
+    setPlaying(Boolean(viewpoint()) && step < last);
   }
 
   function jump(number) {
@@ -99,9 +127,9 @@
     const wanted = new URLSearchParams(location.hash.slice(1));
     if (lines.length && location.hash && !wanted.has("move") && !wanted.has("seat")) return;
     viewer.value = wanted.get("seat") ?? "";
-    if (viewer.selectedIndex < 0) viewer.selectedIndex = 0;
     clearTimeout(noting);
     setPlaying(false);
+    if (!viewpoint()) return showNoSuchSeat();
     writeLog();
     show(stepOf(parseInt(wanted.get("move"), 10) || 0, wanted.has("cleared")));
   }
@@ -119,23 +147,25 @@
     End: () => jump(last),
     " ": toggle,
     v() {
-      viewer.selectedIndex = (viewer.selectedIndex + 1) % reels.length;
+      viewer.selectedIndex = viewpoint() ? (viewer.selectedIndex + 1) % viewpoints.length : 1;
       changeViewer();
     },
   };
   keys.V = keys.v;
 
   document.addEventListener("keydown", (event) => {
-    const belongsToControl = event.target.closest(event.key === " " ? "button, select, summary" : "select");
+    // In a list of choices, the up and down arrows choose. The others steer the replay, as they do everywhere.
+    const belongsToControl = event.key === " " && event.target.closest("button, select, summary");
     if (!keys[event.key] || belongsToControl || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     keys[event.key](event.shiftKey);
   });
   const clicks = { first: keys.Home, back: keys.ArrowLeft, run: toggle, next: keys.ArrowRight, last: keys.End };
   for (const [id, action] of Object.entries(clicks)) document.getElementById(id).addEventListener("click", () => action());
-  scrub.max = film.moves[last];
+  scrub.max = replay.moves[last];
   scrub.addEventListener("input", () => jump(stepOf(Number(scrub.value))));
   viewer.addEventListener("change", changeViewer);
   addEventListener("hashchange", followAddress);
+  remember(pace, "speed of replays");
   followAddress();
 })();

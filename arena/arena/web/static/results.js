@@ -3,10 +3,22 @@
 
 (() => {
   const REFRESH_MS = 3000;
-  const FOCUSABLE = "a, button";
+  const PATIENCE_MS = 15000;
+  // So many refreshes wait for someone who is selecting text or choosing from a list.
+  const MOST_WAITS = 3;
+  const FOCUSABLE = "a, button, input, select";
   const main = document.querySelector("main");
   const orders = new Map(); // By table id: [column, direction].
   let shown = main.innerHTML;
+  let waits = 0;
+  let heard = new Date();
+  // It lies outside what is replaced, so that screen readers notice its changes.
+  const status = Object.assign(document.createElement("p"), { id: "status", role: "status" });
+  main.before(status);
+
+  function announce(words) {
+    if (status.textContent !== words) status.textContent = words;
+  }
 
   function sort(table, column, direction) {
     orders.set(table.id, [column, direction]);
@@ -39,11 +51,15 @@
     }
   }
 
-  /** Swaps in the new content, keeping the order, the focus and the sideways scrolling. */
+  /** Swaps in the new content, keeping the order, the focus, the filters and the sideways scrolling. */
   function show(fresh) {
     const focused = [...main.querySelectorAll(FOCUSABLE)].indexOf(document.activeElement);
     const scrolled = [...main.querySelectorAll(".scrolls")].map((node) => node.scrollLeft);
     shown = fresh.innerHTML;
+    for (const field of main.querySelectorAll("form.inline [name]")) {
+      const twin = fresh.querySelector(`form.inline [name="${field.name}"]`);
+      if (twin) Object.assign(twin, { value: field.value, checked: field.checked });
+    }
     main.replaceChildren(...fresh.childNodes);
     makeSortable();
     document.dispatchEvent(new Event("refreshed"));
@@ -51,26 +67,36 @@
     main.querySelectorAll(FOCUSABLE)[focused]?.focus({ preventScroll: true });
   }
 
-  async function fetchMain() {
+  async function fetchPage() {
     try {
-      const response = await fetch(location.href);
-      return response.ok && new DOMParser().parseFromString(await response.text(), "text/html").querySelector("main");
+      const response = await fetch(location.href, { signal: AbortSignal.timeout(PATIENCE_MS) });
+      return response.ok && new DOMParser().parseFromString(await response.text(), "text/html");
     } catch {
-      return null; // The server is away. The page keeps what it has, and asks again.
+      return null;
     }
   }
 
   async function refresh() {
-    const fresh = !document.hidden && getSelection().isCollapsed && (await fetchMain());
+    const isInUse = !getSelection().isCollapsed || document.activeElement.matches("select");
+    if (isInUse && waits++ < MOST_WAITS) return refreshLater();
+    waits = 0;
+    const page = await fetchPage();
+    const fresh = page && page.querySelector("main");
     if (fresh) {
+      heard = new Date();
+      document.title = page.title;
       main.toggleAttribute("data-live", fresh.hasAttribute("data-live"));
+      const ending = fresh.querySelector("#verdict") ?? fresh.querySelector(".tag");
+      announce(main.hasAttribute("data-live") ? "" : `Play has ended. ${ending?.textContent.trim() ?? ""}`);
       if (fresh.innerHTML !== shown) show(fresh);
+    } else {
+      announce(`The server is not answering. This is how things stood at ${heard.toLocaleTimeString()}. Trying again…`);
     }
     refreshLater();
   }
 
   function refreshLater() {
-    if (main.hasAttribute("data-live")) setTimeout(refresh, REFRESH_MS);
+    if (main.hasAttribute("data-live")) setTimeout(refresh, document.hidden ? 5 * REFRESH_MS : REFRESH_MS);
   }
 
   makeSortable();

@@ -31,7 +31,7 @@
     const cards = board.scene.rows[seat].map((code, place) => board.card(code, { key: `${seat}-${place}-${code}` }));
     const [give] = board.offer(board.moves.filter((move) => move.seat === seat));
     if (give) {
-      const name = seat === board.scene.seat ? "Keep it" : `Give it to ${board.cast.names[seat]}`;
+      const name = seat === board.scene.seat ? "Keep it" : `Give it to ${board.match.names[seat]}`;
       cards.push(card({ ...NO_CARD, name, art: "M9 2h6v10h6l-9 10-9-10h6z" }, { onPick: () => board.turn.play(give) }));
     }
     return fan(cards.length ? cards : [card(NO_CARD)]);
@@ -44,11 +44,16 @@
     return el("div", "shelf", meter, el("b", "", `${total} of ${limit}`), el("small", "status", served));
   }
 
+  function sumOfBank(board, seat) {
+    const title = "The sum of the banked values, which breaks ties";
+    return Object.assign(el("small", "", ` sum ${board.scene.banked_values[seat]}`), { title });
+  }
+
   DRAWINGS.thirteen = {
     emblem: [[4, "4"], [34, "4d"], [25, "5++"]],
     face,
     seat: (board, seat) => [row(board, seat), progress(board, seat)],
-    score: (board, seat) => [el("small", "", "bank "), `${board.scene.scores[seat]}+`],
+    score: (board, seat) => [el("small", "", "bank "), `${board.scene.scores[seat]}+`, sumOfBank(board, seat)],
     middle(board) {
       const { card: code, offered, last_round: isLast } = board.scene;
       for (const move of board.moves) {

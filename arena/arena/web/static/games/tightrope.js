@@ -17,7 +17,7 @@
 
   function stake(board) {
     const { score_cards: turned, stake, blue_paid: blue, red_paid: red } = board.scene;
-    const names = turned.map((code) => board.cast.card_names[code]);
+    const names = turned.map((code) => board.match.card_names[code]);
     // This trick's score cards are those since the number before.
     const own = names.slice(names.slice(0, -1).findLastIndex((name) => !isNaN(name)) + 1);
     const paid = [blue && `highest takes ${stake} blue`, red && `lowest takes ${stake} red`].filter(Boolean);
