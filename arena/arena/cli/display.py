@@ -4,12 +4,14 @@ import json
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
+from pathlib import Path
 
 from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
 from arena.terminal import err, out
+from arena_engine.errors import ArenaError
 from arena_tournaments.model.text import printable
 
 
@@ -35,6 +37,14 @@ def _cell(value: object) -> str:
     if isinstance(value, bool):
         return "yes" if value else ""
     return ", ".join(value) if isinstance(value, list) else printable(str(value))
+
+
+def save_new(file: Path, content: bytes) -> None:
+    try:
+        with file.open("xb") as saved:
+            saved.write(content)
+    except OSError as error:
+        raise ArenaError(f"{file} cannot be written: {error.strerror}.") from None
 
 
 def local_time(seconds: float) -> str:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from types import TracebackType
-from typing import Final, Self, TypeVar
+from typing import Any, Final, Self, TypeVar
 
 import grpc
 
@@ -14,7 +14,9 @@ from arena.client.addresses import Address
 from arena_engine.errors import ArenaError, quoted
 from arena_protocol.channels import bearer, open_channel
 from arena_protocol.v1 import arena_pb2 as pb
+from arena_protocol.v1 import contest_pb2
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
+from arena_protocol.v1.contest_pb2_grpc import ContestServiceStub
 from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.table import Table
 
@@ -109,6 +111,11 @@ class Client:
         self._channel.close()
         if isinstance(error, grpc.RpcError):
             raise self.endpoint.explain(error.code(), error.details()) from None
+
+    def ask(self, method: str, **fields: object) -> Any:
+        """Makes a call of `ContestService`, by its name and its request's fields."""
+        request = getattr(contest_pb2, f"{method}Request")(**fields)
+        return getattr(ContestServiceStub(self._channel), method)(request, metadata=self.metadata)
 
     def info(self) -> pb.GetServerInfoResponse:
         return self.stub.GetServerInfo(pb.GetServerInfoRequest(), metadata=self.metadata)

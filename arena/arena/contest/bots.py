@@ -1,19 +1,26 @@
-"""What people do with stored bots: list them, follow a trial, retire one, and read its files and logs."""
+"""What people do with stored bots: list them, follow a trial, retire or restore one, and read its files and logs."""
 
+import time
+import zipfile
+from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 from arena.contest import entries, versions
 from arena.contest.context import Contest
 from arena.contest.refusals import NotFound
 from arena.contest.rights import Caller
+from arena.contest.unrated_match import UnratedMatch
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.model.settings import LADDER
+from arena_tournaments.readers.text import decode_text
 from arena_tournaments.store import tournaments
 from arena_tournaments.store import versions as stored
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.recorder import read_log
 from arena_tournaments.store.versions import BotState, Version
+
+MAX_SHOWN_BYTES: Final = 256 * 1024
 
 
 class Listed(NamedTuple):
@@ -53,6 +60,46 @@ def retire(contest: Contest, caller: Caller, bot: str) -> Version:
     version = versions.retire(db, name)
     contest.wake()
     return version
+
+
+def restore(contest: Contest, caller: Caller, bot: str) -> Version:
+    """Goes back to an earlier version. It counts as a submission, but needs no second trial."""
+    db = contest.db
+    name = caller.own_bot(db, bot)
+    if name.version is None:
+        raise ArenaError(f"Name the version to go back to, like {name.name}@1.")
+    with db.transaction():
+        submission = entries.submission(db, caller, time.time())
+        version = versions.find_playable(db, name)
+        if not version.is_upload:
+            raise ArenaError(f"{version.bot} dials in, so it has no earlier version.")
+        version = versions.restore(db, version, submission)
+    contest.wake()
+    return version
+
+
+def failed_match(db: Database, caller: Caller, bot: str) -> UnratedMatch:
+    """The match in which a version failed its trial."""
+    version = versions.find(db, caller.own_bot(db, bot))
+    if version.state is not BotState.REJECTED or not (failed := stored.failed_match(db, version)):
+        raise NotFound(f"{version.label} has failed no match of a trial.")
+    setup, match = failed
+    own = match.seats[match.faults[0].seat]
+    return UnratedMatch(setup, match, [version.label if id == own else "random" for id in match.seats])
+
+
+def source(db: Database, caller: Caller, bot: str) -> dict[str, str | None]:
+    """A version's files by name, with the text of the first few that are short enough to show."""
+    files: dict[str, str | None] = {}
+    room = MAX_SHOWN_BYTES
+    with zipfile.ZipFile(archive(db, caller, bot)) as packed:
+        for file in packed.infolist():
+            files[file.filename] = None
+            if file.file_size <= room:
+                room -= max(file.file_size, 1024)
+                with suppress(ArenaError):
+                    files[file.filename] = decode_text(packed.read(file), file.filename)
+    return files
 
 
 def archive(db: Database, caller: Caller, bot: str) -> Path:

@@ -33,3 +33,6 @@ class Contest:
     connections: Connections
     # Tells the server that the store has something new to play.
     wake: Callable[[], None]
+    has_pages: bool = False
+    # For each team.
+    challenges_per_hour: int = 20

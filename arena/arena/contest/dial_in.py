@@ -16,7 +16,7 @@ def admit(db: Database, caller: Caller, bot: str, games: Sequence[str]) -> str:
     if not bot:
         raise ArenaError("A bot that dials in must give its name in its hello.")
     name = caller.own_new_bot(bot)
-    accounts.find(db, name.owner)
+    accounts.find_team(db, name.owner)
     versions.add_dial_in(db, name, games)
     return name.bot
 

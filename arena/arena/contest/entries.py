@@ -1,36 +1,53 @@
-"""The deadline for submissions, and the bot that a final enters for each owner."""
+"""The deadline for submissions, practice after it, and the bot that a final enters for each team."""
 
 import time
+from collections.abc import Iterable
 from datetime import UTC, datetime
 
 from arena.contest import versions
 from arena.contest.refusals import NotNow
 from arena.contest.rights import Caller
 from arena_engine.errors import ArenaError
-from arena_tournaments.store import accounts
+from arena_tournaments.store import contest_settings, people
 from arena_tournaments.store import versions as stored
 from arena_tournaments.store.database import Database
-from arena_tournaments.store.versions import BotState, Version
+from arena_tournaments.store.versions import Submission, Version
 
 _LAST_DEADLINE = datetime(9000, 1, 1, tzinfo=UTC).timestamp()
 
 
 def deadline(db: Database) -> float | None:
-    return accounts.deadline(db)
+    value = contest_settings.read(db, "deadline")
+    return None if value is None else float(value)
 
 
 def set_deadline(db: Database, caller: Caller, when: float | None) -> None:
     caller.organiser()
     if when is not None and not 0 <= when <= _LAST_DEADLINE:
         raise ArenaError(f"{when:g} is not a deadline. Give seconds since 1970.")
-    accounts.set_deadline(db, when)
+    contest_settings.write(db, "deadline", None if when is None else repr(when))
 
 
-def check_open(db: Database, caller: Caller) -> None:
+def allows_practice(db: Database) -> bool:
+    return contest_settings.read(db, "practice") is not None
+
+
+def is_closed(db: Database, caller: Caller, at: float | None = None) -> bool:
     """After the deadline, only the organiser can change an entry."""
-    if not caller.is_organiser and (closes := deadline(db)) is not None and time.time() >= closes:
-        when = f"{datetime.fromtimestamp(closes, UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return not caller.is_organiser and (closes := deadline(db)) is not None and (at or time.time()) >= closes
+
+
+def check_open(db: Database, caller: Caller, at: float | None = None) -> None:
+    if is_closed(db, caller, at):
+        when = f"{datetime.fromtimestamp(deadline(db) or 0, UTC):%Y-%m-%d %H:%M:%S} UTC"
         raise NotNow(f"Submissions closed at {when}, and entries are fixed.")
+
+
+def submission(db: Database, caller: Caller, at: float) -> Submission:
+    """What the caller's submission at that moment counts as, unless it is refused."""
+    if not allows_practice(db):
+        check_open(db, caller, at)
+    return Submission(at, caller.signed_in().id, is_closed(db, caller, at))
 
 
 def choose(db: Database, caller: Caller, bot: str) -> Version:
@@ -40,18 +57,37 @@ def choose(db: Database, caller: Caller, bot: str) -> Version:
         version = versions.find_playable(db, name)
         if not version.is_upload:
             raise ArenaError(f"{version.bot} dials in. A final enters only uploaded bots.")
-        accounts.set_choice(db, name.owner, name.bot, name.version)
+        if version.is_practice:
+            raise NotNow(f"{version.label} was submitted for practice. Submit or restore it to make it count.")
+        people.set_choice(db, name.owner, name.bot, name.version)
         return version
 
 
 def for_final(db: Database) -> list[Version]:
-    """For each owner, the upload it chose; failing that, the active one that it submitted last."""
-    choices = accounts.choices(db)
+    """For each team, the upload it chose; failing that, the last one that it submitted and that passed."""
+    return _entries(db, stored.listed(db))
+
+
+def of_team(db: Database, team: str) -> Version | None:
+    return next(iter(_entries(db, stored.of_owner(db, team))), None)
+
+
+def choice_of(db: Database, team: str) -> tuple[str, int | None] | None:
+    """The bot that the team chose, with its version if it pinned one."""
+    return next((choice for choice in people.choices(db) if choice[0].partition("/")[0] == team), None)
+
+
+def undecided(db: Database) -> list[Version]:
+    """The versions whose trials can still change an entry."""
+    return [version for version in versions.on_trial(db) if not version.is_practice]
+
+
+def _entries(db: Database, among: Iterable[Version]) -> list[Version]:
+    choices = people.choices(db)
     latest, chosen = {}, {}
-    for version in (each for each in stored.listed(db) if each.is_upload and each.can_play):
-        active = version.state is BotState.ACTIVE
-        if active:
-            latest[version.owner] = version
-        if (version.bot, version.number) in choices or (active and (version.bot, None) in choices):
+    fit = (each for each in among if each.is_upload and each.can_play and not each.is_practice)
+    for version in sorted(fit, key=lambda version: version.entered or 0):
+        latest[version.owner] = version
+        if choices & {(version.bot, version.number), (version.bot, None)}:
             chosen[version.owner] = version
     return sorted((latest | chosen).values(), key=lambda version: version.bot)

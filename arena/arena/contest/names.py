@@ -1,4 +1,4 @@
-"""The names of accounts and bots, as people type them."""
+"""The names of teams and bots, as people type them."""
 
 import re
 import unicodedata
@@ -14,7 +14,7 @@ MAX_NAME: Final = 64
 
 
 def valid_name(name: str, what: str) -> str:
-    """An account's or a bot's name, in the one spelling that is stored."""
+    """A team's or a bot's name, in the one spelling that is stored."""
     name = unicodedata.normalize("NFC", name.strip())
     if len(name) > MAX_NAME or not is_name(name) or "@" in name:
         raise ArenaError(
@@ -37,7 +37,7 @@ class BotName:
         number = number.removeprefix("v")
         if at and not (number.isascii() and number.isdigit() and len(number) < 10):
             raise ArenaError(f"{quoted(text)} does not name a version. Write it like ada/fox@3.")
-        owner = valid_name(owner, "an account") if slash else default_owner
+        owner = valid_name(owner, "a team") if slash else default_owner
         return cls(owner, valid_name(name, "a bot"), int(number) if at else None)
 
     @classmethod

@@ -4,7 +4,11 @@ from arena_engine.errors import ArenaError
 
 
 class NotSignedIn(ArenaError):
-    """There is no token, or it is not valid."""
+    """There is no valid token or session."""
+
+
+class WrongSecret(NotSignedIn):
+    """A token or a link is not valid, and may have been a guess."""
 
 
 class Forbidden(ArenaError):

@@ -4,60 +4,69 @@ from dataclasses import dataclass
 from typing import Final, Self
 
 from arena.contest import accounts
-from arena.contest.names import BotName
-from arena.contest.refusals import Forbidden, NotSignedIn
+from arena.contest.names import BotName, valid_name
+from arena.contest.refusals import Forbidden, NotSignedIn, WrongSecret
 from arena_tournaments.model.entrants import Entrant
-from arena_tournaments.store.accounts import Account
 from arena_tournaments.store.database import Database
+from arena_tournaments.store.people import Person, Role
 
 
 @dataclass(frozen=True)
 class Caller:
-    """The holder of a valid token, or a visitor who sent none."""
+    """The holder of a valid token or session, or a visitor who sent none."""
 
-    account: Account | None
+    person: Person | None
 
     @classmethod
     def with_token(cls, db: Database, token: str) -> Self:
-        account = accounts.holder_of(db, token) if token else None
-        if token and account is None:
-            raise NotSignedIn("That token is unknown or revoked. Ask the organiser for one.")
-        return cls(account)
+        person = accounts.holder_of(db, token) if token else None
+        if token and person is None:
+            raise WrongSecret("That token is unknown or revoked. Ask the organiser for one.")
+        return cls(person)
 
     @property
     def is_organiser(self) -> bool:
-        return self.account is not None and self.account.organiser
+        return self.person is not None and self.person.organiser
 
-    def signed_in(self) -> Account:
-        if self.account is None:
+    def signed_in(self) -> Person:
+        if self.person is None:
             raise NotSignedIn("This needs a token. Give --token, or set ARENA_TOKEN.")
-        return self.account
+        return self.person
 
-    def organiser(self) -> Account:
-        if not (account := self.signed_in()).organiser:
+    def organiser(self) -> Person:
+        if not (person := self.signed_in()).organiser:
             raise Forbidden("Only the organiser may do that.")
-        return account
+        return person
+
+    def own_team(self, db: Database, name: str = "") -> str:
+        """The team of this name, if the caller may act for it. With no name, the caller's own."""
+        own = self.signed_in().team
+        return accounts.find_team(db, self._allowed(valid_name(name, "a team"))) if name else own
 
     def own_bot(self, db: Database, text: str) -> BotName:
-        """The stored bot that `text` names, if the caller may act for its owner."""
-        return self._owned(BotName.look_up(db, text, self.signed_in().name))
+        """The stored bot that `text` names, if the caller may act for its team."""
+        name = BotName.look_up(db, text, self.signed_in().team)
+        self._allowed(name.owner)
+        return name
 
     def own_new_bot(self, text: str) -> BotName:
         """The name for an upload or a bot that dials in. A final " v3" is part of the name here."""
-        return self._owned(BotName.parse(text, self.signed_in().name))
+        name = BotName.parse(text, self.signed_in().team)
+        self._allowed(name.owner)
+        return name
 
     def may_read_faults(self, entrant: Entrant) -> bool:
         """A fault's message can quote the bot's code or output."""
-        return self._acts_for(entrant.owner)
+        return self.acts_for(entrant.owner)
 
-    def _acts_for(self, owner: str | None) -> bool:
-        return self.account is not None and (self.account.organiser or self.account.name == owner)
+    def acts_for(self, team: str | None) -> bool:
+        return self.person is not None and (self.person.organiser or self.person.team == team)
 
-    def _owned(self, name: BotName) -> BotName:
-        if not self._acts_for(name.owner):
-            raise Forbidden(f"Only {name.owner} and the organiser may do that.")
-        return name
+    def _allowed(self, team: str) -> str:
+        if not self.acts_for(team):
+            raise Forbidden(f"Only {team} and the organiser may do that.")
+        return team
 
 
 # A command that opens the data folder itself could read the files anyway, so it has an organiser's rights.
-LOCAL_USER: Final = Caller(Account("", organiser=True))
+LOCAL_USER: Final = Caller(Person("", "", "", role=Role.ORGANISER))

@@ -38,7 +38,7 @@ def listed(db: Database) -> list[Tournament]:
 
 def start(contest: Contest, caller: Caller, given: Mapping[str, Any]) -> Tournament:
     """`given` has keys of a tournament file."""
-    db, organiser = contest.db, caller.organiser().name
+    db, organiser = contest.db, caller.organiser().team
     settings = _settings(contest, given)
     with db.transaction():
         named = [_entrant(contest, spec, organiser) for spec in settings.bots]
@@ -114,7 +114,7 @@ def _entrant(contest: Contest, spec: str, organiser: str) -> Entrant:
 
 
 def _final_entries(db: Database) -> list[Entrant]:
-    if waiting := versions.on_trial(db):
+    if waiting := entries.undecided(db):
         raise NotNow(f"{waiting[0].label} is still on trial. Start the final when the trials are over.")
     if not (entered := entries.for_final(db)):
         raise NotNow("No owner has an uploaded bot that passed its trial.")

@@ -7,7 +7,7 @@ import tempfile
 import threading
 import time
 from collections import defaultdict, deque
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator, Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,11 +19,11 @@ from arena.contest.names import BotName, valid_name
 from arena.contest.refusals import NotNow, OverLimit, TooSlow
 from arena.contest.rights import Caller
 from arena_engine.errors import ArenaError
-from arena_tournaments.bot_files import pack, unpack
+from arena_tournaments.bot_files import one_file, pack, unpack
 from arena_tournaments.bot_files.limits import MAX_ARCHIVE_BYTES, MIB
 from arena_tournaments.store import versions as stored
-from arena_tournaments.store.accounts import Account
 from arena_tournaments.store.database import StoreError
+from arena_tournaments.store.people import Person
 from arena_tournaments.store.versions import Version
 
 STORED_BYTES_EACH: Final = 4096 * MIB
@@ -61,17 +61,27 @@ class Uploads:
         for archive in set(self._db.archive("").parent.glob("*.zip")) - wanted:
             archive.unlink()
 
-    async def receive(self, caller: Caller, name: str, chunks: AsyncIterator[bytes]) -> Version:
-        """With an empty `name`, the bot is named by its own files. The deadline applies to the last chunk."""
-        account = caller.signed_in()
+    async def receive(
+        self,
+        caller: Caller,
+        name: str,
+        chunks: AsyncIterator[bytes],
+        began: float | None = None,
+        to_archive: Callable[[Path], bytes] = Path.read_bytes,
+    ) -> Version:
+        """With an empty `name`, the bot is named by its own files. `to_archive` reads the file of all the chunks.
+
+        An upload counts by when its last chunk came, less the time that we have kept it waiting since it `began`.
+        """
+        began = began or time.time()
+        person = caller.signed_in()
         named = caller.own_new_bot(name) if name else None
-        await asyncio.to_thread(self._check_before_reading, caller, named)
-        with self._counted(account), _disk_errors():
+        await asyncio.to_thread(self._check_before_reading, caller, named, began)
+        with self._counted(person), _disk_errors():
             self._incoming.mkdir(exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._incoming) as folder:
-                await _save(chunks, Path(folder, "upload"))
-                await asyncio.to_thread(entries.check_open, self._db, caller)
-                job = self._checker.submit(self._store, account, named, Path(folder))
+                arrived = began + await _save(chunks, Path(folder, "upload"))
+                job = self._checker.submit(self._store, caller, named, Path(folder), arrived, to_archive)
                 storing = asyncio.wrap_future(job)
                 try:
                     return await asyncio.shield(storing)
@@ -81,40 +91,44 @@ class Uploads:
                     await asyncio.wait((storing,))
                     self._contest.wake()
 
-    def _check_before_reading(self, caller: Caller, named: BotName | None) -> None:
+    def _check_before_reading(self, caller: Caller, named: BotName | None, began: float) -> None:
         if problem := self._contest.sandbox_problem:
             remedy = "The organiser can mend that, or start the server with --no-sandbox."
             raise NotNow(f"Uploads are refused. {problem} {remedy}")
-        entries.check_open(self._db, caller)
+        entries.submission(self._db, caller, began)
         if named:
             if named.version is not None:
                 raise ArenaError(f"The server numbers the versions. Name the bot with no @: {named.name}.")
-            accounts.find(self._db, named.owner)
+            accounts.find_team(self._db, named.owner)
             versions.check_allowance(self._db, named)
 
     @contextmanager
-    def _counted(self, account: Account) -> Iterator[None]:
-        """Holds an account to its uploads an hour and at once. One whose archive is refused counts too."""
+    def _counted(self, person: Person) -> Iterator[None]:
+        """Holds a team to its uploads an hour, and a person to theirs at once. A refused archive counts too."""
         with self._counting:
-            begun, now = self._begun[account.name], time.monotonic()
+            begun, now = self._begun[person.team], time.monotonic()
             while begun and begun[0] < now - _HOUR:
                 begun.popleft()
-            if len(begun) >= self._per_hour and not account.organiser:
+            if len(begun) >= self._per_hour and not person.organiser:
                 minutes = (begun[0] + _HOUR - now) // 60 + 1
                 raise OverLimit(f"The limit is {self._per_hour} uploads an hour. Try again in {minutes:.0f} min.")
-            if self._under_way[account.name] >= _AT_ONCE_EACH:
+            if self._under_way[person.id] >= _AT_ONCE_EACH:
                 raise OverLimit(f"The limit is {_AT_ONCE_EACH} uploads at once.")
             begun.append(now)
-            self._under_way[account.name] += 1
+            self._under_way[person.id] += 1
         try:
             yield
         finally:
             with self._counting:
-                self._under_way[account.name] -= 1
+                self._under_way[person.id] -= 1
 
-    def _store(self, account: Account, named: BotName | None, folder: Path) -> Version:
-        package = unpack((folder / "upload").read_bytes(), folder / "bot", "bot")
-        name = named or BotName(account.name, valid_name(package.name, "a bot"))
+    def _store(
+        self, caller: Caller, named: BotName | None, folder: Path, arrived: float, to_archive: Callable[[Path], bytes]
+    ) -> Version:
+        submission = entries.submission(self._db, caller, arrived)
+        package = unpack(to_archive(folder / "upload"), folder / "bot", "bot")
+        one_file.check_buildable(package)
+        name = named or BotName(caller.signed_in().team, valid_name(package.name, "a bot"))
         digest = package.digest()
         archive = self._db.archive(digest)
         if is_new := not archive.exists():
@@ -122,7 +136,7 @@ class Uploads:
             self._check_quota(name.owner, len(content))
             _write_durably(content, folder / "packed", archive)
         try:
-            return versions.add_upload(self._db, name, digest, package.games)
+            return versions.add_upload(self._db, name, digest, package.games, submission)
         except ArenaError:
             if is_new:
                 archive.unlink()
@@ -135,13 +149,15 @@ class Uploads:
             raise OverLimit(message)
 
 
-async def _save(chunks: AsyncIterator[bytes], path: Path) -> None:
+async def _save(chunks: AsyncIterator[bytes], path: Path) -> float:
+    """Gives the seconds until the last chunk had come."""
+    began = time.monotonic()
     with path.open("wb") as file:
         while True:
             try:
                 chunk = await asyncio.wait_for(anext(chunks), _STALL_SECONDS)
             except StopAsyncIteration:
-                return
+                return time.monotonic() - began
             except TimeoutError:
                 raise TooSlow("The upload stalled for a minute.") from None
             if file.tell() + len(chunk) > MAX_ARCHIVE_BYTES:

@@ -4,9 +4,9 @@ These steps check no caller's rights. `bots`, `uploads` and `dial_in` do that fi
 """
 
 import time
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
 from arena.contest.names import BotName
 from arena.contest.refusals import NameTaken, NotFound, NotNow, OverLimit
@@ -15,7 +15,10 @@ from arena_tournaments.model.entrants import Kind
 from arena_tournaments.store import ladder
 from arena_tournaments.store import versions as stored
 from arena_tournaments.store.database import Database
-from arena_tournaments.store.versions import BotState, Version
+from arena_tournaments.store.versions import BotState, Submission, Version
+
+if TYPE_CHECKING:
+    from arena_tournaments.schedules.trial import GameReport
 
 MAX_BOTS_EACH: Final = 10
 MAX_VERSIONS_EACH: Final = 1000
@@ -60,32 +63,50 @@ def check_allowance(db: Database, name: BotName) -> None:
         raise OverLimit(f"{name.owner} has {MAX_VERSIONS_EACH:,} versions, which is the limit.")
 
 
-def add_upload(db: Database, name: BotName, digest: str, games: Sequence[str]) -> Version:
+def add_upload(db: Database, name: BotName, digest: str, games: Sequence[str], submission: Submission) -> Version:
     """Puts a version on trial. Files that the bot has had before keep their earlier version number."""
     with db.transaction():
         check_allowance(db, name)
         known = next((each for each in stored.of_bot(db, name.bot) if each.digest == digest), None)
         if known is None:
-            return stored.add(db, name.bot, name.owner, Kind.UPLOAD, digest, games, BotState.TRIAL)
+            added = stored.add(db, name.bot, name.owner, Kind.UPLOAD, digest, games, BotState.TRIAL, submission.time)
+            return stored.add_submission(db, added, submission)
+        # A second trial could reject an entry, which practice must not change.
+        if known.state is BotState.ACTIVE or (known.can_play and submission.is_practice):
+            return restore(db, known, submission)
         _, output = stored.trial_report(db, known)
         stored.set_trial_report(db, known, "", output)
-        state = BotState.ACTIVE if known.state is BotState.ACTIVE else BotState.TRIAL
-        return stored.update(db, replace(known, state=state, submitted=time.time()))
+        if submission.is_practice and known.state is not BotState.TRIAL:
+            known = replace(known, entered=None)  # It was out of play at the deadline, so it stays out of a final.
+        return stored.add_submission(db, replace(known, state=BotState.TRIAL), submission)
 
 
-def end_trial(db: Database, tried: Version, games: Sequence[str], reason: str, output: str) -> None:
+def restore(db: Database, version: Version, submission: Submission) -> Version:
+    """Puts a version that has passed its trial back in play, at once."""
+    with db.transaction():
+        if active := _active(db, version.bot):
+            stored.update(db, replace(active, state=BotState.REPLACED))
+        restored = stored.add_submission(db, replace(version, state=BotState.ACTIVE), submission)
+        _update_ladder(db)
+        return restored
+
+
+def end_trial(
+    db: Database, tried: Version, games: Sequence[str], reason: str, output: str, reports: Iterable["GameReport"] = ()
+) -> None:
     """With no `reason` against it, the version becomes the active one, unless a later one has meanwhile."""
     with db.transaction():
         version = next(each for each in stored.of_bot(db, tried.bot) if each.number == tried.number)
         if version.state is not BotState.TRIAL:
             return
         active = _active(db, version.bot)
-        overtaken = active and active.submitted > version.submitted
+        overtaken = active and active.renewed > version.renewed
         state = BotState.REJECTED if reason else BotState.REPLACED if overtaken else BotState.ACTIVE
         if active and state is BotState.ACTIVE:
             stored.update(db, replace(active, state=BotState.REPLACED))
         stored.update(db, replace(version, state=state, games=tuple(games)))
         stored.set_trial_report(db, version, reason, output)
+        stored.set_failed_match(db, version, next(((each.setup, each.faulty) for each in reports if each.faulty), None))
         _update_ladder(db)
 
 
@@ -99,7 +120,7 @@ def add_dial_in(db: Database, name: BotName, games: Sequence[str]) -> None:
         if known := next((each for each in earlier if not each.is_upload), None):
             stored.update(db, replace(known, state=BotState.ACTIVE, games=tuple(games)))
         else:
-            stored.add(db, name.bot, name.owner, Kind.DIAL_IN, "", games, BotState.ACTIVE)
+            stored.add(db, name.bot, name.owner, Kind.DIAL_IN, "", games, BotState.ACTIVE, time.time())
         _update_ladder(db)
 
 

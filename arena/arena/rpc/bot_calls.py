@@ -1,6 +1,7 @@
 """The calls about bots: submitting, listing, retiring, choosing, files and logs."""
 
 import asyncio
+import json
 from collections.abc import AsyncIterator
 from dataclasses import dataclass
 from typing import Final
@@ -12,6 +13,7 @@ from arena.contest.uploads import Uploads
 from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread
 from arena.rpc.messages import version_message
 from arena_protocol.v1 import arena_pb2 as pb
+from arena_protocol.v1 import contest_pb2
 
 _CHUNK_BYTES: Final = 1 << 20
 
@@ -54,6 +56,19 @@ class BotCalls:
     def ChooseBot(self, request: pb.ChooseBotRequest, caller: Caller) -> pb.ChooseBotResponse:
         version = entries.choose(self.contest.db, caller, request.bot)
         return pb.ChooseBotResponse(version=version_message(version, entry=True))
+
+    @in_thread
+    def RestoreBot(self, request: contest_pb2.RestoreBotRequest, caller: Caller) -> contest_pb2.RestoreBotResponse:
+        version = bots.restore(self.contest, caller, request.bot)
+        is_entry = entries.of_team(self.contest.db, version.owner) == version
+        return contest_pb2.RestoreBotResponse(version=version_message(version, entry=is_entry))
+
+    @in_thread
+    def GetFailedMatch(
+        self, request: contest_pb2.GetFailedMatchRequest, caller: Caller
+    ) -> contest_pb2.GetFailedMatchResponse:
+        match = bots.failed_match(self.contest.db, caller, request.bot)
+        return contest_pb2.GetFailedMatchResponse(record=json.dumps(match.record()))
 
     async def DownloadBot(
         self, request: pb.DownloadBotRequest, context: Context

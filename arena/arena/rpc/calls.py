@@ -9,6 +9,7 @@ import grpc
 
 from arena.contest import refusals
 from arena.contest.rights import Caller
+from arena.contest.signing_in import WRONG_SECRET_SECONDS
 from arena_engine.errors import ArenaError
 from arena_tournaments.referee.stream import bearer_token
 from arena_tournaments.store.database import Database, StoreError
@@ -41,6 +42,8 @@ async def calling(db: Database, context: Context) -> AsyncIterator[Caller]:
     try:
         yield await asyncio.to_thread(Caller.with_token, db, bearer_token(context))
     except ArenaError as error:
+        if isinstance(error, refusals.WrongSecret):
+            await asyncio.sleep(WRONG_SECRET_SECONDS)
         status = next(status for kind, status in _STATUSES.items() if isinstance(error, kind))
         # The message must not reveal where the server keeps its files.
         await context.abort(status, str(error).replace(str(db.path), "The server's store")[:2000])

@@ -27,7 +27,7 @@ class Exports:
         self._queues = {purpose: ThreadPoolExecutor(1, purpose) for purpose in ("exports", "visitors' exports")}
 
     async def pages(self, db: Database, caller: Caller, tournament: Tournament, game: str) -> AsyncGenerator[list[str]]:
-        purpose, id = "exports" if caller.account else "visitors' exports", next(self._ids)
+        purpose, id = "exports" if caller.person else "visitors' exports", next(self._ids)
         queue, process = self._queues[purpose], side_process(db, purpose)
         try:
             await asyncio.wrap_future(queue.submit(lambda: process.call(_begin, id, caller, tournament, game)))

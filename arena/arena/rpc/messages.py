@@ -20,6 +20,8 @@ def version_message(version: Version, connected: bool = False, entry: bool = Fal
         dials_in=not version.is_upload,
         connected=connected,
         entry=entry,
+        practice=version.is_practice,
+        submissions=version.submissions,
     )
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from arena.contest import entries, results, tournaments
 from arena.contest.context import Contest
 from arena.contest.rights import Caller
+from arena.contest.settings import wheel_url
 from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread
 from arena.rpc.exports import Exports
 from arena.rpc.messages import table_message, tournament_message
@@ -26,9 +27,10 @@ class TournamentCalls:
 
     @in_thread
     def GetServerInfo(self, request: pb.GetServerInfoRequest, caller: Caller) -> pb.GetServerInfoResponse:
-        info = pb.GetServerInfoResponse(
-            deadline=entries.deadline(self.contest.db), account=caller.account.name if caller.account else ""
-        )
+        info = pb.GetServerInfoResponse(deadline=entries.deadline(self.contest.db), wheel=wheel_url(self.contest))
+        if person := caller.person:
+            # An account's name is what its bots' names begin with.
+            info.account, info.team, info.person = person.team, person.team, person.id
         info.MergeFrom(self.info)
         return info
 

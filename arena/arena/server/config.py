@@ -32,3 +32,4 @@ class Config:
     uploads_per_hour: int
     workers: int | None
     ray: str | None
+    challenges_per_hour: int = 20

@@ -14,7 +14,7 @@ from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Final, NamedTuple
 
-from arena.contest import versions
+from arena.contest import challenges, versions
 from arena.server.builder import Builder
 from arena.server.config import Config
 from arena.server.dialled_in import DialledInBots
@@ -28,6 +28,7 @@ from arena_tournaments.referee.seats import Call, Outcome
 from arena_tournaments.schedules.ladder import Ladder
 from arena_tournaments.schedules.trial import Trial
 from arena_tournaments.store import tournaments
+from arena_tournaments.store.challenges import Challenge
 from arena_tournaments.store.database import Database, StoreError
 from arena_tournaments.store.recorder import Recorder
 from arena_tournaments.store.versions import Version
@@ -51,7 +52,7 @@ class _Failed(NamedTuple):
 
 
 class JobRunner:
-    """A job is known by its tournament's name, or for a trial by its version's, which has a slash."""
+    """A job is known by its tournament's name, or by a trial's or a challenge's, which has a slash."""
 
     def __init__(self, db: Database, config: Config, ladder: Sequence[Event], dialled_in: DialledInBots) -> None:
         self.started: Future[None] = Future()
@@ -127,6 +128,9 @@ class JobRunner:
         # An owner's versions are tried one at a time, so that many uploads take no more of the machine than one.
         oldest = {version.owner: version for version in reversed(self._builder.ready_for_trial())}
         wanted |= {version.label: partial(self._begin_trial, version) for version in reversed(oldest.values())}
+        wanted |= {
+            f"/challenge {each.id}": partial(self._begin_challenge, each) for each in challenges.next_up(self._db)
+        }
         for name in self._playing.keys() - wanted.keys():
             self._playing[name].job.stop()
             self._playing.pop(name).release()
@@ -169,12 +173,16 @@ class JobRunner:
 
         def conclude() -> None:
             reason = trial.reason()
-            versions.end_trial(self._db, version, trial.games, reason, trial.output)
+            versions.end_trial(self._db, version, trial.games, reason, trial.output, trial.reports.values())
             log.info(
                 "%s %s.", version.label, f"is rejected: {reason.removesuffix('.')}" if reason else "passed its trial"
             )
 
         return _Playing(Job(trial, self._config.sandbox), conclude)
+
+    def _begin_challenge(self, challenge: Challenge) -> _Playing:
+        schedule = challenges.schedule_for(self._db, challenge, self._config.limits)
+        return _Playing(Job(schedule, self._config.sandbox), partial(challenges.finish, self._db, challenge, schedule))
 
     def _end(self, name: str) -> None:
         job, conclude, release = self._playing.pop(name)

@@ -4,27 +4,31 @@ import asyncio
 import logging
 import shlex
 import signal
+import socket
 from collections.abc import Callable
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import Final
 
 import grpc
 
 from arena.client.addresses import Address
-from arena.contest import accounts, versions
+from arena.contest import access_codes, accounts, versions
 from arena.contest.context import Contest
+from arena.contest.own_bot_games import OwnBotGames
+from arena.contest.running import RunningContest
 from arena.contest.uploads import Uploads
 from arena.rpc.services import add_services, report_health
 from arena.server.config import Config
 from arena.server.dialled_in import DialledInBots
 from arena.server.job_runner import JobRunner
 from arena.server.listeners import bind_grpc, listen, serving_pages
+from arena.server.own_bot_moves import OwnBotMoves
 from arena.server.visitor_limits import VisitorCalls
 from arena.web import create_app
 from arena_engine.errors import ArenaError
 from arena_protocol.channels import KEEPALIVE_OPTIONS, SERVER_OPTIONS
-from arena_tournaments.bot_files import local_bots
+from arena_tournaments.bot_files import local_bots, one_file
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.store import ladder, tournaments
@@ -62,14 +66,26 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
                 problem,
                 dialled_in,
                 runner.wake,
+                web_socket is not None,
+                config.challenges_per_hour,
             )
             uploads = Uploads(contest, config.uploads_per_hour)
             uploads.clear_leftovers()
+            moves = stack.enter_context(closing(OwnBotMoves(config.sandbox, config.limits)))
+            games = stack.enter_context(closing(OwnBotGames(contest, moves.choose)))
+            running = RunningContest(contest, uploads, games, await asyncio.to_thread(one_file.available))
             serve_stream = partial(dialled_in.serve, runner.wake)
-            checks = add_services(server, contest, uploads, config.sandbox or Sandbox(), serve_stream)
+            checks = add_services(server, running, config.sandbox or Sandbox(), serve_stream)
             await asyncio.wrap_future(runner.started)
             stack.enter_context(Refitter(db, lambda: tournaments.names(db), _REFIT_SECONDS))
-            web = stack.enter_context(serving_pages(create_app(db), web_socket, config.tls)) if web_socket else None
+            web = (
+                stack.enter_context(serving_pages(create_app(db, running), web_socket, config.tls))
+                if web_socket
+                else None
+            )
+            if web:
+                with suppress(StoreError):
+                    access_codes.note_listening_url(db, _url_of(web, config.tls is not None))
             await report_health(checks, not runner.trouble)
             await server.start()
             if not accounts.has_organiser(db):
@@ -86,6 +102,12 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
             # Play stops first, so that no dialled-in bot gets a fault for the shutdown.
             await asyncio.to_thread(runner.stop)
             await server.stop(None)
+
+
+def _url_of(pages: Address, has_tls: bool) -> str:
+    if pages.host in ("0.0.0.0", "::"):
+        pages = pages._replace(host=socket.gethostname())
+    return f"{'https' if has_tls else 'http'}://{pages}"
 
 
 def _house_bot(spec: str) -> Entrant | None:

@@ -15,7 +15,9 @@ from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.contest import refusals
+from arena.contest.running import RunningContest
 from arena.web.data_routes import DATA
+from arena.web.install_route import install_route
 from arena.web.links import ServerLinks
 from arena.web.lookup import read_only_routes
 from arena.web.open_games import OpenGames
@@ -42,12 +44,13 @@ _STATUSES: Final[dict[type[Exception], int]] = {
 }
 
 
-def create_app(db: Database) -> Starlette:
+def create_app(db: Database, running: RunningContest | None = None) -> Starlette:
     """It only reads the store: whoever serves it keeps the tables fitted."""
     return Starlette(
         routes=[
             *read_only_routes(db, PAGES | DATA),
             *play_routes(OpenGames()),
+            install_route(),
             Mount("/static", StaticFiles(directory=STATIC)),
         ],
         middleware=[Middleware(_with_headers), Middleware(GZipMiddleware, compresslevel=4)],

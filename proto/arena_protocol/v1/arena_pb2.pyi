@@ -167,7 +167,7 @@ class BotVersion(_message.Message):
     digest: _builtins.str
     """The SHA-256 that names its content, in hex. Empty for a bot that dials in."""
     submitted: _builtins.float
-    """When it was last submitted, or first dialled in, in seconds since 1970 UTC."""
+    """When it was first submitted, or first dialled in, in seconds since 1970 UTC."""
     dials_in: _builtins.bool
     """True for a bot that dials in, false for an upload."""
     connected: _builtins.bool
@@ -175,7 +175,7 @@ class BotVersion(_message.Message):
     entry: _builtins.bool
     """True if a final would enter it for its owner."""
     practice: _builtins.bool
-    """True for a bot that is there to be practised against. No final enters it."""
+    """True if it was submitted only after the deadline, for practice. No final enters it."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of the games it plays. Empty means all."""
@@ -359,7 +359,7 @@ class GetServerInfoResponse(_message.Message):
     deadline: _builtins.float
     """When submissions close, in seconds since 1970 UTC. Unset if they do not."""
     account: _builtins.str
-    """The name of the caller's account. Empty if it sent no token."""
+    """The name that the caller's bots begin with, which is its team's. Empty if it sent no token."""
     wheel: _builtins.str
     """The address from which pip installs the small package that an entrant needs. Empty if the server offers none."""
     team: _builtins.str

@@ -21,7 +21,7 @@ _SPACE_BESIDE_QUOTE: Final = r'(?<=")[ \u00a0]+(?={0}|$)|(?:^|(?<={0}))\u00a0+(?
 
 
 @dataclass(frozen=True)
-class _Header:
+class Header:
     line: int
     delimiter: str
     names: list[str]
@@ -34,7 +34,7 @@ def read_columns(
 
     Whatever stands above the header is passed over, as are blank rows, `#` comments and repeats of the header.
     """
-    header = _find_header(text, source, required)
+    header = find_header(text, source, required)
     wanted = [*required, *optional]
     for name in wanted:
         if header.names.count(name) > 1:
@@ -68,7 +68,7 @@ def read_columns(
         raise ArenaError(f'{source}, line {line}: a cell opens with a quote (") and does not end with one.') from None
 
 
-def _rows_at_least(text: str, header: _Header, key: str) -> int:
+def _rows_at_least(text: str, header: Header, key: str) -> int:
     """A count of the rows that fill the `key` column. It keeps nothing, and is far quicker than reading them."""
     lines = islice(map(itemgetter(0), _LINE.finditer(text)), header.line, None)
     column = header.names.index(key)
@@ -94,7 +94,7 @@ def _names(cells: Sequence[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
-def _find_header(text: str, source: str, required: Sequence[str]) -> _Header:
+def find_header(text: str, source: str, required: Sequence[str]) -> Header:
     """The first line that has all the `required` names, split by whichever delimiter reveals them."""
     nearest, best = None, (0, 1)
     for number, line in enumerate(islice(_lines(text, source), _LINES_SEARCHED), 1):
@@ -110,11 +110,11 @@ def _find_header(text: str, source: str, required: Sequence[str]) -> _Header:
                         f"{source}, line {number}: the header has {number - 1:,} lines above it, and the limit is "
                         f"{MAX_LINES_ABOVE_HEADER}. Remove some."
                     )
-                return _Header(number, delimiter, names)
+                return Header(number, delimiter, names)
             # Failing the names that we want, the likeliest header is the widest line that holds no number.
             words = 0 if any(name[:1].isdigit() for name in names) else sum(map(bool, names))
             if (found, words) > best and not too_far:
-                nearest, best = _Header(number, delimiter, names), (found, words)
+                nearest, best = Header(number, delimiter, names), (found, words)
     needed = f"It needs the columns {', '.join(required)}."
     if nearest is None:
         raise ArenaError(f"{source}: the file {'has no header' if text.strip() else 'is empty'}. {needed}")

@@ -1,16 +1,19 @@
-"""The versions of a contest's bots. Every list is in the order of submission."""
+"""The versions of a contest's bots. Every list is in the order of their latest submissions."""
 
 import json
-import time
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
-from typing import Final
+from typing import Final, NamedTuple
 
+from arena_engine import Setup
 from arena_tournaments.model.entrants import Entrant, Kind
+from arena_tournaments.model.matches import PlayedMatch
+from arena_tournaments.store import unrated_matches
 from arena_tournaments.store.database import Database
 
-_COLUMNS: Final = "bot, version, owner, kind, digest, games, state, created"
+_COLUMNS: Final = "bot, version, owner, kind, digest, games, state, created, renewed, entered"
 
 
 class BotState(StrEnum):
@@ -19,6 +22,14 @@ class BotState(StrEnum):
     REJECTED = "rejected"
     REPLACED = "replaced"
     RETIRED = "retired"
+
+
+class Submission(NamedTuple):
+    """One upload or restoring of a version."""
+
+    time: float
+    person: str | None = None
+    is_practice: bool = False
 
 
 @dataclass(frozen=True)
@@ -30,7 +41,12 @@ class Version:
     digest: str
     games: tuple[str, ...]
     state: BotState
+    # When it was submitted first, and last.
     submitted: float
+    renewed: float
+    # Its latest submission that counts for a final, if one does.
+    entered: float | None
+    submissions: tuple[float, ...] = ()
 
     @property
     def label(self) -> str:
@@ -40,6 +56,10 @@ class Version:
     def is_upload(self) -> bool:
         """Otherwise it dials in, and the server has no files of it."""
         return self.kind is Kind.UPLOAD
+
+    @property
+    def is_practice(self) -> bool:
+        return self.is_upload and self.entered is None
 
     @property
     def is_live(self) -> bool:
@@ -70,25 +90,42 @@ def in_state(db: Database, state: BotState) -> list[Version]:
     return _select(db, "state = ?", state.value)
 
 
-def add(db: Database, bot: str, owner: str, kind: Kind, digest: str, games: Sequence[str], state: BotState) -> Version:
-    """Stores the bot's next version."""
+def add(
+    db: Database, bot: str, owner: str, kind: Kind, digest: str, games: Sequence[str], state: BotState, at: float
+) -> Version:
+    """Stores the bot's next version. It counts for no final until it has a submission that does."""
     with db.transaction():
         number = db.value("SELECT count(*) + 1 FROM versions WHERE bot = ?", bot)
-        added = Version(bot, number, owner, kind, digest, tuple(games), state, time.time())
         db.execute(
-            f"INSERT INTO versions ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
-            *(bot, number, owner, kind.value, digest, json.dumps(added.games), state.value, added.submitted),
+            f"INSERT INTO versions ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
+            *(bot, number, owner, kind.value, digest, json.dumps(list(games)), state.value, at, at),
         )
-    return added
+    return Version(bot, number, owner, kind, digest, tuple(games), state, at, at, None)
 
 
 def update(db: Database, version: Version) -> Version:
-    """Stores the fields that can change: the state, the games and the time of submission."""
+    """Stores the fields that can change. The time of its first submission never does."""
     db.execute(
-        "UPDATE versions SET state = ?, games = ?, created = ? WHERE bot = ? AND version = ?",
-        *(version.state.value, json.dumps(version.games), version.submitted, version.bot, version.number),
+        "UPDATE versions SET state = ?, games = ?, renewed = ?, entered = ? WHERE bot = ? AND version = ?",
+        *(version.state.value, json.dumps(version.games), version.renewed, version.entered),
+        *(version.bot, version.number),
     )
     return version
+
+
+def add_submission(db: Database, version: Version, submission: Submission) -> Version:
+    """Stores it, and the version as it is given."""
+    time, person, is_practice = submission
+    with db.transaction():
+        db.execute("INSERT INTO submissions VALUES (?, ?, ?, ?)", version.bot, version.number, time, person)
+        entered = version.entered if is_practice else time
+        return update(db, replace(version, renewed=time, entered=entered, submissions=(*version.submissions, time)))
+
+
+def submitters(db: Database, version: Version) -> list[tuple[float, str | None]]:
+    """Each submission's time, with the name of who made it if that is known."""
+    query = "SELECT time, name FROM submissions LEFT JOIN people ON person = id WHERE bot = ? AND version = ?"
+    return db.rows(f"{query} ORDER BY time", version.bot, version.number)
 
 
 def trial_report(db: Database, version: Version) -> tuple[str, str]:
@@ -104,9 +141,30 @@ def set_trial_report(db: Database, version: Version, reason: str, output: str) -
     db.execute(query, reason, output, version.bot, version.number)
 
 
+def failed_match(db: Database, version: Version) -> tuple[Setup, PlayedMatch] | None:
+    text = db.value("SELECT failed_match FROM versions WHERE bot = ? AND version = ?", version.bot, version.number)
+    if text is None:
+        return None
+    setup, matches = json.loads(text)
+    return unrated_matches.read_setup(setup), unrated_matches.read_matches(matches)[0]
+
+
+def set_failed_match(db: Database, version: Version, failed: tuple[Setup, PlayedMatch] | None) -> None:
+    text = failed and json.dumps([unrated_matches.setup_text(failed[0]), unrated_matches.matches_text([failed[1]])])
+    db.execute("UPDATE versions SET failed_match = ? WHERE bot = ? AND version = ?", text, version.bot, version.number)
+
+
 def _select(db: Database, where: str, *values: object) -> list[Version]:
-    rows = db.rows(f"SELECT {_COLUMNS} FROM versions WHERE {where} ORDER BY created, version", *values)
+    with db.transaction(writing=False):
+        rows = db.rows(f"SELECT {_COLUMNS} FROM versions WHERE {where} ORDER BY renewed, version", *values)
+        times = defaultdict(list)
+        query = f"SELECT bot, version, time FROM versions JOIN submissions USING (bot, version) WHERE {where}"
+        for bot, number, time in db.rows(f"{query} ORDER BY time", *values):
+            times[bot, number].append(time)
     return [
-        Version(bot, number, owner, Kind(kind), digest, tuple(json.loads(games)), BotState(state), created)
-        for bot, number, owner, kind, digest, games, state, created in rows
+        Version(
+            *(bot, number, owner, Kind(kind), digest, tuple(json.loads(games)), BotState(state)),
+            *(created, renewed, entered, tuple(times[bot, number])),
+        )
+        for bot, number, owner, kind, digest, games, state, created, renewed, entered in rows
     ]

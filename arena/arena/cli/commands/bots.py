@@ -7,15 +7,14 @@ import typer
 
 from arena.cli.options import SERVER, Json, Server, Token
 from arena.terminal import note
-from arena_engine.errors import ArenaError
 
 Bot = Annotated[str, typer.Argument(metavar="BOT", help="name or owner/name, perhaps with a version: @3 or v3.")]
 
 
 def register(app: typer.Typer) -> None:
-    bots = typer.Typer(help="List, retire, choose and download the bots on a server.")
+    bots = typer.Typer(help="The bots on a server, and their versions.")
     bots.command("list")(list_bots)
-    for command in (retire, choose, download):
+    for command in (retire, restore, choose, download, failure, play):
         bots.command()(command)
     app.add_typer(bots, name="bots", rich_help_panel=SERVER)
 
@@ -36,13 +35,16 @@ def list_bots(
     rows = [
         {
             **{key: getattr(version, key) for key in ("bot", "version", "digest", "dials_in", "connected", "entry")},
+            "practice": version.practice,
+            "submissions": list(map(local_time, version.submissions)),
             "state": pb.BotState.Name(version.state).rpartition("_")[2].lower(),
             "games": list(version.games),
             "submitted": local_time(version.submitted),
         }
         for version in versions
     ]
-    print_list("bots", ("bot", "version", "state", "entry", "dials_in", "connected"), rows, json)
+    practice = ("practice",) if any(version.practice for version in versions) else ()
+    print_list("bots", ("bot", "version", "state", "entry", *practice, "dials_in", "connected"), rows, json)
 
 
 def retire(bot: Bot, server: Server = None, token: Token = None) -> None:
@@ -71,6 +73,7 @@ def download(
     token: Token = None,
 ) -> None:
     """Save a version's files."""
+    from arena.cli.display import save_new
     from arena.client.calls import Client
     from arena_protocol.v1.arena_pb2 import DownloadBotRequest
 
@@ -78,8 +81,35 @@ def download(
         archive = b"".join(
             piece.chunk for piece in client.stub.DownloadBot(DownloadBotRequest(bot=bot), metadata=client.metadata)
         )
-    try:
-        with file.open("xb") as saved:
-            saved.write(archive)
-    except OSError as error:
-        raise ArenaError(f"{file} cannot be written: {error.strerror}.") from None
+    save_new(file, archive)
+
+
+def restore(bot: Bot, server: Server = None, token: Token = None) -> None:
+    """Go back to an earlier version, such as fox@1, at once. It counts as a submission."""
+    from arena.client.calls import Client
+
+    with Client(server, token) as client:
+        version = client.ask("RestoreBot", bot=bot).version
+    note(f"{version.bot} v{version.version} is playing. A final would {'' if version.entry else 'not '}enter it.")
+
+
+def failure(bot: Bot, server: Server = None, token: Token = None) -> None:
+    """Print the record of the match in which a version failed its trial, for `arena replay` and `arena debug`."""
+    from arena.client.calls import Client
+
+    with Client(server, token) as client:
+        print(client.ask("GetFailedMatch", bot=bot).record)
+
+
+def play(
+    bot: Bot,
+    game: Annotated[str, typer.Option("--game", metavar="G", help="The game.", show_default="its first")] = "",
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """Play one unrated game against copies of your team's bot."""
+    from arena.cli import own_bot_game
+    from arena.client.calls import Client
+
+    with Client(server, token) as client:
+        own_bot_game.play(client, bot, game)

@@ -11,7 +11,7 @@ from arena_tournaments.model.text import printable
 if TYPE_CHECKING:
     from arena_protocol.v1.arena_pb2 import AwaitTrialResponse
 
-Bot = Annotated[str, typer.Argument(metavar="BOT", help="A Python file, a folder with a bot.toml, a zip or a tar.gz.")]
+Bot = Annotated[str, typer.Argument(metavar="BOT", help="A source file, a folder with a bot.toml, a zip or a tar.gz.")]
 Name = Annotated[str | None, typer.Option("--name", metavar="NAME", help="Its name there.", show_default="its own")]
 
 
@@ -41,6 +41,8 @@ def submit(
         version = client.submit(name or package.name, pack(package))
         label = f"{version.bot} v{version.version}"
         rejected = False
+        if version.practice:
+            note("The deadline has passed, so this version is for practice.")
         if version.state == pb.BOT_STATE_ACTIVE:
             print(f"{label} is these very files, and is playing.")
         elif wait:
@@ -53,7 +55,7 @@ def submit(
         note("As things stand, a final would enter none of your bots.")
     else:
         is_this = (entry.bot, entry.version) == (version.bot, version.version)
-        remedy = "" if is_this or rejected or not wait else " `arena bots choose` picks another."
+        remedy = "" if is_this or rejected or version.practice or not wait else " `arena bots choose` picks another."
         note(f"As things stand, a final would enter {entry.bot} v{entry.version}.{remedy}")
     if rejected:
         raise typer.Exit(1)
@@ -140,6 +142,9 @@ def info(json: Json = False, server: Server = None, token: Token = None) -> None
     facts = {
         "version": about.version,
         "account": about.account or None,
+        "team": about.team or None,
+        "wheel": about.wheel or None,
+        "languages": list(about.languages),
         "platform": about.platform,
         "sandboxed": about.sandboxed,
         "deadline": local_time(about.deadline) if about.HasField("deadline") else None,

@@ -43,19 +43,17 @@ def add_token(
 
 def list_tokens(json: Json = False, data: Data = DEFAULT_DATA) -> None:
     """List the accounts."""
-    from dataclasses import asdict
-
     from arena.cli.display import print_list
     from arena.contest import accounts
     from arena_tournaments.store.database import Database
 
-    print_list(
-        "accounts", ("name", "organiser", "revoked"), [asdict(each) for each in accounts.listed(Database(data))], json
-    )
+    people = accounts.listed(Database(data))
+    rows = [{"name": each.id, "organiser": each.organiser, "revoked": each.revoked} for each in people]
+    print_list("accounts", ("name", "organiser", "revoked"), rows, json)
 
 
 def revoke_token(name: Name, data: Data = DEFAULT_DATA) -> None:
-    """Make an account's token useless, at once. Its uploaded bots play on until they are retired."""
+    """End a person's token, link and sessions, at once. Their team's bots play on until they are retired."""
     from arena.contest import accounts
     from arena_tournaments.store.database import Database
 

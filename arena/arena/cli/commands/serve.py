@@ -43,7 +43,8 @@ def serve(
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Trust every uploaded bot with this machine.")
     ] = False,
-    uploads_per_hour: Annotated[int, typer.Option(metavar="N", min=1, help="For each entrant.")] = 20,
+    uploads_per_hour: Annotated[int, typer.Option(metavar="N", min=1, help="For each team.")] = 20,
+    challenges_per_hour: Annotated[int, typer.Option(metavar="N", min=0, help="For each team.")] = 20,
     workers: shared.Workers = None,
     ray: shared.RayAddress = None,
     data: shared.Data = DEFAULT_DATA,
@@ -88,6 +89,7 @@ def serve(
         uploads_per_hour=uploads_per_hour,
         workers=workers,
         ray=ray,
+        challenges_per_hour=challenges_per_hour,
     )
 
     def announce(grpc_at: Address, web_at: Address | None) -> None:
