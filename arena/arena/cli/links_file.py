@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -36,7 +37,7 @@ def links_file(path: Path) -> Iterator[Callable[[Iterable[Any]], None]]:
             with open(scratch, "w", encoding=encoding, newline="") as file:
                 writer = csv.writer(file, lineterminator="\n")
                 writer.writerow(("id", "team", "token", "link", "name", "email"))
-                writer.writerows(map(spreadsheet_cell, row) for row in rows)
+                writer.writerows(map(_cell, row) for row in rows)
             if path.exists():
                 note(f"The earlier {path} is kept as {path.rename(_free_name(path))}.")
             os.replace(scratch, path)
@@ -48,6 +49,11 @@ def links_file(path: Path) -> Iterator[Callable[[Iterable[Any]], None]]:
         yield write
     finally:
         Path(scratch).unlink(missing_ok=True)
+
+
+def _cell(text: str) -> str:
+    """A plain number, as most ids are, comes through a spreadsheet unchanged, and scripts want it bare."""
+    return text if re.fullmatch(r"[1-9][0-9]{0,14}", text) else str(spreadsheet_cell(text))
 
 
 def _free_name(path: Path) -> Path:

@@ -9,6 +9,7 @@ from arena.contest import entries, public, versions
 from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena_tournaments.bot_files.shipping import awaits_build
+from arena_tournaments.model.faults import Fault
 from arena_tournaments.store import browsing, people
 from arena_tournaments.store import versions as stored
 from arena_tournaments.store.browsing import FaultCount
@@ -32,7 +33,8 @@ class VersionReport:
     # Why it was rejected, if it was, and what it printed in its build or its trial.
     reason: str
     output: str
-    has_failed_match: bool
+    # Its first fault in the match of its trial that it failed, if it did.
+    fault: Fault | None
     submitters: list[tuple[float, str | None]]
 
 
@@ -62,9 +64,10 @@ class TeamReport:
 
     def details(self, version: Version) -> VersionReport:
         reason, output = stored.trial_report(self._db, version)
-        has_match = version.state is BotState.REJECTED and stored.failed_match(self._db, version) is not None
+        failed = stored.failed_match(self._db, version) if version.state is BotState.REJECTED else None
+        fault = failed[1].faults[0] if failed else None
         submitters = stored.submitters(self._db, version)
-        return VersionReport(version, self.is_building(version), reason, output, has_match, submitters)
+        return VersionReport(version, self.is_building(version), reason, output, fault, submitters)
 
     def results(self, version: Version) -> Sequence[Result]:
         """One for each of the ladder's games that it plays. A version that never passed its trial has none."""

@@ -65,7 +65,7 @@ def _challenge(challenge: Challenge) -> pb.Challenge:
 
 async def _at_next_turn(game: OwnBotGame, since: int) -> pb.OwnBotGame:
     played, state = await game.next_turn()
-    names = ["Guest" if seat == game.seat else f"{game.bot.label} #{seat}" for seat in range(game.setup.players)]
+    names = ["Guest" if seat == game.seat else f"{game.bot.label} #{seat + 1}" for seat in range(game.setup.players)]
     return pb.OwnBotGame(
         id=game.id,
         turn=len(played),

@@ -38,7 +38,9 @@ def refuse(request: Request, error: Exception) -> Response:
         # Its message names the data folder, which visitors must not learn.
         logging.getLogger(__name__).error("%s", error)
         is_reading = request.method == "GET"
-        message = "The results cannot be read just now." if is_reading else "The server could not store that. Try again."
+        message = (
+            "The results cannot be read just now." if is_reading else "The server could not store that. Try again."
+        )
     elif isinstance(error, refusals.NotSignedIn):
         if not is_data:
             return RedirectResponse(links.sign_in(), 303)

@@ -1,6 +1,7 @@
 """Where each page is, on a server and in a static site. Addresses hold ids, because a name can hold anything."""
 
 from typing import Final
+from urllib.parse import urlencode
 
 API: Final = "/api/tournaments"
 
@@ -23,6 +24,16 @@ class ServerLinks:
     def rules(self, game: str) -> str:
         return f"/games/{game}"
 
+    def sign_in(self) -> str:
+        return "/sign-in"
+
+    def join(self) -> str:
+        return "/join"
+
+    def team(self, name: str = "", **query: object) -> str:
+        """With no name, the reader's own team."""
+        return _with_query("/team", team=name, **query)
+
     def overview(self) -> str:
         return self._pages
 
@@ -40,6 +51,45 @@ class ServerLinks:
 
     def download(self, suffix: str, event: int | None = None) -> str:
         return f"{self._data}/tables.{suffix}" if event is None else f"{self._data}/tables/{event}.{suffix}"
+
+
+class TeamLinks(ServerLinks):
+    """A team's own pages. A bot or a version is named in the query, as the commands name it."""
+
+    def of(self, tournament: int) -> ServerLinks:
+        return ServerLinks(tournament)
+
+    def editor(self, name: str) -> str:
+        return f"/editor/{name}"
+
+    def sign_out(self) -> str:
+        return "/sign-out"
+
+    def action(self, name: str) -> str:
+        return f"/team/{name}"
+
+    def uploads(self) -> str:
+        return "/api/team/uploads"
+
+    def progress(self, team: str) -> str:
+        return _with_query("/api/team/progress", team=team)
+
+    def version(self, bot: str) -> str:
+        return _with_query("/team/version", bot=bot)
+
+    def files(self, bot: str) -> str:
+        return _with_query("/team/version/files", bot=bot)
+
+    def failure(self, bot: str, suffix: str = "") -> str:
+        return _with_query(f"/team/version/failure{suffix}", bot=bot)
+
+    def challenge(self, id: int) -> str:
+        return f"/team/challenges/{id}"
+
+
+def _with_query(path: str, **query: object) -> str:
+    given = {name: value for name, value in query.items() if value}
+    return f"{path}?{urlencode(given)}" if given else path
 
 
 class SiteLinks(ServerLinks):

@@ -32,13 +32,15 @@ class Pages:
         self._links = links
         self._replays = replays
 
-    def overview(self) -> str:
+    def overview(self, template: str = "overview", **more: Any) -> str:
+        """`more` is for a `template` that extends the overview's."""
         public = self._public
         tables = public.all_tables()
         leaders = [table.rows[:_LEADERS] for table in tables]
         played = [pair for pair in zip(public.tournament.events, tables, strict=True) if not pair[0].is_closed]
         return self._render(
-            "overview",
+            template,
+            **more,
             glances=list(zip(public.tournament.events, tables, leaders, map(rating_axis, leaders), strict=True)),
             overall=overall_standing(tables) if len(played) > 1 else [],
             first_played={row.label: event for event, table in reversed(played) for row in table.rows},

@@ -32,7 +32,7 @@ class _NewGame(_Body):
     seat: int | None = None
 
 
-class _Move(_Body):
+class Move(_Body):
     turn: int
     move: Annotated[int, Field(ge=0, lt=2**31)]
 
@@ -50,7 +50,7 @@ def play_routes(games: OpenGames) -> list[Route]:
             return JSONResponse({"id": id, **games.find(id).report()}, headers={"Cache-Control": "no-store"})
 
     async def start(request: Request) -> Response:
-        wanted = await _read(request, _NewGame)
+        wanted = await read_body(request, _NewGame)
         setup = find_game(wanted.game).setup(wanted.players, wanted.options)
         if wanted.opponent not in OPPONENTS:
             raise ArenaError(f"{quoted(wanted.opponent)} is not an opponent. {suggest(wanted.opponent, OPPONENTS)}")
@@ -63,7 +63,7 @@ def play_routes(games: OpenGames) -> list[Route]:
         return await answer(lambda: request.path_params["id"])
 
     async def move(request: Request) -> Response:
-        made = await _read(request, _Move)
+        made = await read_body(request, Move)
         id: str = request.path_params["id"]
 
         def play() -> str:
@@ -79,7 +79,7 @@ def play_routes(games: OpenGames) -> list[Route]:
     ]
 
 
-async def _read(request: Request, model: type[Body]) -> Body:
+async def read_body(request: Request, model: type[Body]) -> Body:
     # Another site's page cannot send this type, so it cannot make its visitors open games here.
     if request.headers.get("content-type", "").partition(";")[0].strip().lower() != "application/json":
         raise HTTPException(415, "Send JSON, with the header Content-Type: application/json.")

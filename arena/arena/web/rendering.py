@@ -62,6 +62,11 @@ def _moment(time: float) -> str:
     return f"{_date(time)}, {datetime.fromtimestamp(time, UTC):%H:%M} UTC"
 
 
+def _first_heading(text: str) -> str:
+    found = re.search(r"(?m)^#+ +(.+)", text)
+    return found[1].strip("# ") if found else ""
+
+
 def _file_stem(words: list[object]) -> str:
     return re.sub(r"[\W_]+", "-", " ".join(map(str, words))).strip("-")
 
@@ -86,6 +91,8 @@ _TEMPLATES.filters.update(
     duration=describe_time,
     date=_date,
     moment=_moment,
+    iso_time=lambda time: datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds"),
+    first_heading=_first_heading,
     file_stem=_file_stem,
     number="{:,}".format,
     elo="{:.0f}".format,

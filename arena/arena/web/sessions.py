@@ -68,7 +68,9 @@ class Visit(Lookup):
         is_valid = form.validate()
         # A sibling host can plant cookies, but cannot make a browser lie in this header.
         if "csrf_token" in form.errors or self.request.headers.get("sec-fetch-site") in ("cross-site", "same-site"):
-            raise Forbidden("That form is from another site or an earlier sign-in, or cookies are off. Reload its page.")
+            raise Forbidden(
+                "That form is from another site or an earlier sign-in, or cookies are off. Reload its page."
+            )
         if not is_valid:
             field = next(field for field in form if field.errors)
             raise ArenaError(f"{field.name}: {field.errors[0]}")

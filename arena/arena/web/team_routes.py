@@ -84,7 +84,9 @@ def _team_page(visit: Visit) -> Response:
         for number, version in enumerate(team.versions)
         if number < _VERSIONS_SHOWN or version.is_live or version == team.entry or visit.query("all")
     ]
-    played = challenges.of_team(db, caller, team.name, challenges.KEPT_EACH if visit.query("all") else _CHALLENGES_SHOWN)
+    played = challenges.of_team(
+        db, caller, team.name, challenges.KEPT_EACH if visit.query("all") else _CHALLENGES_SHOWN
+    )
     latest = next(iter(uploads), None)
     edited = TeamReport.with_version(contest, caller, visit.query("edit"))[1] if visit.query("edit") else latest
     return visit.page(
@@ -210,22 +212,25 @@ def _challenge_record(visit: Visit) -> Response:
 def _replay(visit: Visit, played: UnratedMatch, heading: str, back: str, record: str) -> Response:
     setup, match, labels = played
     names = seat_names(labels)
-    film = replay_data(setup, match, names)
+    data = replay_data(setup, match, names)
     return visit.page(
-        "unrated_replay", setup=setup, match=match, names=names, film=film, heading=heading, back=back, record=record
+        "unrated_replay", setup=setup, match=match, names=names, replay=data, heading=heading, back=back, record=record
     )
 
 
-def _button(act: Callable[[Visit, AnyForm], Response]) -> Callable[[Visit, AnyForm], Response]:
-    """A refusal that the team can do something about is shown on its page."""
+def shown_on_team_page(visit: Visit, error: ArenaError) -> Response:
+    """That is the place for a refusal that the team can do something about. Any other gets a page of its own."""
+    if isinstance(error, NotSignedIn | Forbidden | StoreError):
+        raise error
+    return visit.tell(str(error), LINKS.team(), is_trouble=True)
 
+
+def _button(act: Callable[[Visit, AnyForm], Response]) -> Callable[[Visit, AnyForm], Response]:
     def answer(visit: Visit, form: AnyForm) -> Response:
         try:
             return act(visit, form)
-        except (NotSignedIn, Forbidden, StoreError):
-            raise
         except ArenaError as error:
-            return visit.tell(str(error), LINKS.team(), is_trouble=True)
+            return shown_on_team_page(visit, error)
 
     return answer
 

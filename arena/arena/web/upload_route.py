@@ -1,8 +1,8 @@
 """Uploads from a page. The request's body goes the way of a gRPC upload, with the same limits and durability."""
 
 import io
-import time
 import math
+import time
 import zipfile
 from functools import partial
 from pathlib import Path

@@ -41,7 +41,7 @@ def tables_csv(tables: Sequence[Table]) -> str:
         options = json.dumps(table.options) if table.options else None
         for row, place in zip(table.rows, table.places(), strict=True):
             values = [table.game, table.players, options, place, *(getattr(row, name) for name in _ROW_COLUMNS)]
-            writer.writerow(map(_cell, [*values, *overall.get(row.label, (None, None))]))
+            writer.writerow(map(spreadsheet_cell, [*values, *overall.get(row.label, (None, None))]))
     return text.getvalue()
 
 
@@ -50,7 +50,7 @@ def for_spreadsheets(text: str) -> str:
     return text if text.isascii() else f"\ufeff{text}"
 
 
-def _cell(value: Any) -> Any:
+def spreadsheet_cell(value: Any) -> Any:
     if isinstance(value, bool):
         return json.dumps(value)
     if not isinstance(value, str):

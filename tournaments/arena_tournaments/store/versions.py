@@ -53,6 +53,11 @@ class Version:
         return f"{self.bot} v{self.number}"
 
     @property
+    def address(self) -> str:
+        """How a request names it."""
+        return f"{self.bot}@{self.number}"
+
+    @property
     def is_upload(self) -> bool:
         """Otherwise it dials in, and the server has no files of it."""
         return self.kind is Kind.UPLOAD
