@@ -46,7 +46,13 @@ def import_list(
                 raise ArenaError(f"{source}, line {row.line}: {error}") from None
             person = Person(row.id, row.name, team, row.email, on_roster=True)
             if known:
-                person = replace(known, name=row.name, team=team, email=row.email or known.email, on_roster=True)
+                person = replace(
+                    known,
+                    name=known.name if row.name == row.id else row.name,
+                    team=team,
+                    email=row.email or known.email,
+                    on_roster=True,
+                )
             if known is None or (known.revoked and not known.on_roster):
                 done.added.append(accounts.admit(db, person))
                 continue

@@ -21,7 +21,7 @@ from starlette.routing import Route
 from arena.web import forms
 from arena.web.sessions import PRIVATE, Visits
 from arena_engine.errors import ArenaError, quoted
-from arena_tournaments.bot_files.limits import MAX_ENTRIES, check_path
+from arena_tournaments.bot_files.limits import MAX_ARCHIVE_BYTES, MIB, MAX_ENTRIES, check_path
 from arena_tournaments.bot_files.loading import ARCHIVE_SUFFIXES
 
 _CHUNK_BYTES: Final = 1 << 20
@@ -38,6 +38,8 @@ def upload_route(visits: Visits) -> Route:
         visit.checked(forms.Plain, FormData(csrf_token=request.headers.get("x-csrf-token", "")))
         if not (content_type := request.headers.get("content-type", "")).startswith("multipart/form-data"):
             raise HTTPException(415, "Send the bot's files as multipart/form-data.")
+        if int(request.headers.get("content-length", 0)) > MAX_ARCHIVE_BYTES:
+            raise HTTPException(413, f"The upload is over the limit of {MAX_ARCHIVE_BYTES // MIB} MiB.")
         try:
             version = await visits.running.uploads.receive(
                 visit.caller, visit.query("name").strip(), request.stream(), began, partial(_archive_in, content_type)
