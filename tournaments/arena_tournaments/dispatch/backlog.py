@@ -10,7 +10,7 @@ from arena_tournaments.model.deals import Deal, Fixture
 from arena_tournaments.model.plan import Event, Plan
 
 # A block takes in further line-ups only while its programs stay this few, since each needs a process per rotation.
-_MAX_PROGRAMS: Final = 16
+MAX_PROGRAMS: Final = 16
 # Near the end, blocks are not cut shorter than this. With programs, a block has a second or so of fixed costs.
 _SHORTEST_SECONDS: Final = 0.25
 _SHORTEST_WITH_PROGRAMS: Final = 1.5
@@ -84,7 +84,7 @@ class Backlog:
                 continue
             bots = seated | waiting.bots
             programs = sum(plan.entrants[id].is_program for id in bots)
-            if deals and (waiting.attempt != attempt or (bots != seated and programs > _MAX_PROGRAMS)):
+            if deals and (waiting.attempt != attempt or (bots != seated and programs > MAX_PROGRAMS)):
                 break
             each = self._pace.seconds(event.id, bots)
             shortest = _SHORTEST_WITH_PROGRAMS if programs else _SHORTEST_SECONDS

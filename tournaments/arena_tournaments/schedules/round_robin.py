@@ -145,6 +145,15 @@ class _Turns:
         return level >= self._most_each or (self._looks_early and level == _look_after(level - 1))
 
 
+def passes_for(event: Event, deals: float) -> int:
+    """About how many turns each line-up takes, if the event has so many deals."""
+    share = _TURN_SHARE * min(Counter(bot for lineup in event.lineups for bot in lineup).values())
+    passes = level = 0
+    while level * len(event.lineups) < deals:
+        passes, level = passes + 1, level + max(1, int(share * level))
+    return passes
+
+
 def _look_after(level: int) -> int:
     return _FIRST_LOOK << (max(level, 0) // _FIRST_LOOK).bit_length()
 

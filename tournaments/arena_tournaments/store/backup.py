@@ -30,6 +30,8 @@ def back_up(db: Database, folder: Path) -> None:
                         "WHERE state != 'finished' AND NOT endless AND copied IS NULL",
                         (time.time(),),
                     )
+                    # The original may use and reveal the secret that is waiting, so a restored copy draws another.
+                    connection.execute("DELETE FROM secrets WHERE tournament IS NULL")
                 digests = connection.execute("SELECT DISTINCT digest FROM versions WHERE kind = 'upload'").fetchall()
             # An archive is stored before its version is, and never changes.
             for archive in (db.archive(digest) for (digest,) in digests):

@@ -35,7 +35,7 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
     with db.transaction(writing=False):
         revision = db.value("SELECT revision FROM events WHERE id = ?", event.id)
         entrants = tournaments.entrants(db, tournament.id)
-        details = _details(db, tournament, event, entrants)
+        details = details_of(db, tournament, event, entrants)
         deals = dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event.id))
         setup = event.setup
         if tournament.is_endless and event.played * setup.players > LONG_LADDER_MATCHES:
@@ -154,7 +154,7 @@ class _LongLadder:
 _long_ladder = cache(_LongLadder)
 
 
-def _details(
+def details_of(
     db: Database, tournament: Tournament, event: EventProgress, entrants: Mapping[int, Entrant]
 ) -> dict[str, BotDetails]:
     hidden = tournaments.hidden_entrants(db, tournament.id)

@@ -10,7 +10,7 @@ from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import LADDER, TimeLimits
-from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store import final_secrets, matches, tournaments
 from arena_tournaments.store.database import Database
 
 ANCHOR: Final = "greedy"
@@ -28,6 +28,7 @@ def open_ladder(db: Database, setups: Sequence[Setup], house: Sequence[Entrant],
             if all(event.setup != setup for event in stored.events):
                 tournaments.add_event(db, stored.id, Event(0, setup, tournaments.key_of(db, stored.id)))
         set_pool(db, house, house=True)
+        final_secrets.keep_one_waiting(db)
         # This folder may be a restored copy, whose key has dealt cards that were published after the copy was made.
         tournaments.change_key(db, stored.id, Key.new())
         events = tournaments.load_plan(db, tournaments.find(db, LADDER)).events

@@ -10,7 +10,7 @@ from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Fault
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.matches import PlayedMatch, unpack_replay
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import final_secrets, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, Tournament
 
@@ -47,15 +47,21 @@ def of_event(db: Database, event: EventProgress) -> Iterator[PlayedMatch]:
 def records(
     db: Database, tournament: Tournament, game: str | None = None, may_read: MayRead = lambda entrant: True
 ) -> Iterator[dict[str, Any]]:
+    """Those of a finished final say how they were drawn, and the first carries the proof."""
+    proof = final_secrets.proof_of(db, tournament, tournament.events_of(game))
+    heading = {"proof": proof.model_dump(mode="json")} if proof else {}
     key = tournaments.key_of(db, tournament.id)
     entrants = tournaments.entrants(db, tournament.id)
     for event in tournament.events_of(game):
         event_key = tournaments.event_key(key, tournament, event)
         known = possibly_known(db, event.id) if tournament.copied else set()
+        draw = final_secrets.draws_of(db, tournament.id, event.id) if proof else None
         for match in of_event(db, event):
             if not entrants.keys() >= set(match.seats):
                 entrants = tournaments.entrants(db, tournament.id)
             record = record_of(match, event, event_key, entrants, may_read, tournament.on_server)
+            if draw:
+                record, heading = {**record, "draw": draw(match.deal).model_dump(), **heading}, {}
             yield {**record, "may_be_known": True} if match.deal in known else record
 
 

@@ -184,6 +184,19 @@ def finish(db: Database, tournament: int) -> bool:
         return True
 
 
+def reopen(db: Database, tournament: int, plan: Plan, old: Plan) -> None:
+    """Has a finished tournament go on, by a plan that has grown from `old`."""
+    set_terms(db, tournament, plan)
+    set_state(db, tournament, State.RUNNING)
+    for event, was in zip(plan.events, old.events, strict=True):
+        # The numbers that the first plan gave its line-ups stay taken, played or not.
+        db.execute(
+            "UPDATE events SET deals_each = ?, planned = ?, dropped = 0, next_deal = max(next_deal, ?) WHERE id = ?",
+            *(event.deals_each, event.deals, 0 if old.terms.is_extended else was.all_deals, event.id),
+        )
+        db.execute("UPDATE schedules SET lineups = ? WHERE event = ?", json.dumps(event.lineups), event.id)
+
+
 def set_trouble(db: Database, name: str, trouble: str) -> None:
     db.execute("UPDATE tournaments SET trouble = ? WHERE name = ?", trouble, name)
 
