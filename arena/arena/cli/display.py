@@ -52,7 +52,7 @@ def local_time(seconds: float) -> str:
 
 
 @contextmanager
-def progress_bar(name: str, total: int, done: int) -> Iterator[Callable[[int], None]]:
+def progress_bar(name: str, total: int | None, done: int) -> Iterator[Callable[[int], None]]:
     """Gives a function that takes the number of matches played."""
     columns = (
         TextColumn("{task.description}", markup=False),

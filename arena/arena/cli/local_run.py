@@ -1,5 +1,17 @@
-"""What `run`, `resume` and `demo` share: the progress bar, Ctrl-C, and the tables at the end."""
+"""Playing on this machine: the plan, the progress bar, Ctrl-C, and the tables at the end."""
 
+import math
+import time
+from dataclasses import replace
+from typing import Final
+from arena.cli.options import STARTED
+from arena.cli.run_reports import long_run_warning, print_estimate
+from arena.wording import describe_span
+from arena_tournaments.dispatch.estimate import estimate_by_pilot, seconds_at_most
+from arena_tournaments.model.plan import Plan, Terms
+from arena_tournaments.schedules import extension
+from arena_tournaments.store.tables import standing_of
+from arena_tournaments.store.tournaments import State
 import shlex
 import signal
 from pathlib import Path
@@ -22,22 +34,46 @@ from arena_tournaments.store.tournaments import Tournament
 from arena_tournaments.workers.opening import open_workers
 from arena_tournaments.workers.workers import capacity
 
+# From this many matches on, a run says at its start how long its clock could make it.
+_MANY_MATCHES: Final = 10_000
+# The first blocks are small and slow, so the pace is not judged before this.
+_PACE_SECONDS: Final = 10.0
+
 
 def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str) -> None:
     """Plays a new tournament. If it has no name, it is named after `stem`."""
-    bots = [local_bots.find_bot(spec) for spec in settings.bots]
-    challenger = local_bots.find_bot(settings.challenger) if settings.challenger else None
-    plan = running.plan_locally(settings, bots, challenger, on_build=note_build)
-    if plan.sandboxed:
-        running.working_sandbox(data)
+    plan = _plan(settings, data)
     db = Database(data, create=True)
-    tournament = running.start(db, plan, settings.name, stem)
+    tournament = running.start(db, replace(plan, budget=_still_left(plan.budget)), settings.name, stem)
     try:
         finish(db, tournament, settings.workers, settings.ray, json)
     except ArenaError:
         # A run that could not begin, as when its cluster is not there, does not use up its name.
         tournaments.discard_if_unplayed(db, tournament.id)
         raise
+
+
+def estimate_locally(settings: TournamentSettings, data: Path, json: bool) -> None:
+    plan = _plan(settings, data)
+    sandbox = running.working_sandbox(data) if plan.sandboxed else None
+    with open_workers(settings.workers, settings.ray) as workers:
+        note("Timing the bots on some other deals, for a minute at most.")
+        print_estimate(estimate_by_pilot(plan, workers, sandbox, opening=_age()), json)
+
+
+def extend_locally(name: str, settings: TournamentSettings, data: Path, json: bool) -> None:
+    db = Database(data)
+    tournament = tournaments.find(db, name)
+    if tournament.on_server:
+        raise ArenaError(f"{name} is a server's. Extend it there, with --server HOST:PORT.")
+    running.check_resumable(db, tournament)
+    build = not tournaments.load_plan(db, tournament).sandboxed
+    bots = local_bots.enter([local_bots.find_bot(spec) for spec in settings.bots], note_build, build)
+    settings = settings.model_copy(update={"budget": _still_left(settings.budget)})
+    tournament = extension.extend(db, name, settings, bots, local_bots.manifests_of(bots))
+    if tournament.state is State.FINISHED:
+        note(f"Nothing is missing from {name}. `--deals K` and `--bot B` add to it.")
+    finish(db, tournament, settings.workers, settings.ray, json)
 
 
 def finish(db: Database, tournament: Tournament, workers: int | None, ray: str | None, json: bool) -> None:
@@ -54,28 +90,89 @@ def finish(db: Database, tournament: Tournament, workers: int | None, ray: str |
         if isinstance(error, CannotGoOn):
             note(f"{error.output}{error}")
         tournament = tournaments.find(db, name)
-        kept = f"{tournament.matches_played:,} of {tournament.matches_planned:,} matches are stored"
+        of = f" of {tournament.matches_planned:,}" if _is_counted(tournaments.terms_of(db, tournament.id)) else ""
+        kept = f"{tournament.matches_played:,}{of} matches are stored"
         note(f"Stopped; {kept}. To carry on: {_command(db, 'resume', name, *(('--ray', ray) if ray else ()))}")
         raise typer.Exit(1 if isinstance(error, CannotGoOn) else INTERRUPTED) from None
-    print_tables(tables, json=json)
+    print_tables(tables, json=json, bracket=tournaments.findings_of(db, tournament.id).bracket)
     if faulted := next((row.bot for table in tables for row in table.rows if row.faults), None):
         note(f"A bot's output and tracebacks: {_command(db, 'logs', faulted, '--tournament', name)}")
 
 
+def _plan(settings: TournamentSettings, data: Path) -> Plan:
+    bots = [local_bots.find_bot(spec) for spec in settings.bots]
+    challenger = local_bots.find_bot(settings.challenger) if settings.challenger else None
+    settings.check_together()
+    seeding = []
+    if settings.seeded_by:
+        db = Database(data)
+        seeding = standing_of(db, tournaments.find(db, settings.seeded_by))
+    plan = running.plan_locally(settings, bots, challenger, note_build, seeding)
+    if plan.sandboxed:
+        running.working_sandbox(data)
+    return plan
+
+
 def _play(db: Database, tournament: Tournament, count: int | None, ray: str | None) -> None:
     name, total, done = tournament.name, tournament.matches_planned, tournament.matches_played
-    if done == total:
-        tournaments.set_state(db, tournament.id, tournaments.State.FINISHED)
+    if tournament.state is State.FINISHED and done == total:
         return
     plan = tournaments.load_plan(db, tournament)
     job = running.remaining_job(db, tournament, running.working_sandbox(db.folder) if plan.sandboxed else None)
     with open_workers(count, ray) as workers:
         where = "in this process" if count == 0 and not ray else f"on Ray (workers: {capacity(workers)})"
-        note(f"{name}: {total - done:,} matches among {len(plan.entrants)} bots, {where}.")
-        with progress_bar(name, total, done) as show:
-            running.play(db, tournament, job, workers, lambda: show(tournaments.matches_played(db, tournament.id)))
+        note(f"{name}: {_extent(plan, total - done)} among {len(plan.entrants)} bots, {where}.")
+        has_clocks = any(bot.is_program for bot in plan.entrants.values())
+        is_large = has_clocks and total - done >= _MANY_MATCHES and not plan.has_time_limit
+        if is_large and (warning := long_run_warning(None, seconds_at_most(plan, capacity(workers)))):
+            note(warning)
+        forecast = _Forecast(math.inf if plan.has_time_limit else time.monotonic(), done, total)
+        with progress_bar(name, total if _is_counted(plan.terms) else None, done) as show:
+
+            def each_step() -> None:
+                show(played := tournaments.matches_played(db, tournament.id))
+                forecast.update(played)
+
+            running.play(db, tournament, job, workers, each_step)
     if change := running.changed_bot(db, tournament):
         note(f"Warning: {change} Some matches may have been played by the changed bot.")
+
+
+class _Forecast:
+    """Says once, as soon as the pace is known, if a run will take hours."""
+
+    def __init__(self, began: float, done: int, total: int) -> None:
+        self._began, self._done, self._total = began, done, total
+        self._latest = done
+
+    def update(self, played: int) -> None:
+        took, is_news, self._latest = time.monotonic() - self._began, played > self._latest, played
+        if is_news and took >= _PACE_SECONDS:
+            if warning := long_run_warning(took * (self._total - played) / (played - self._done)):
+                note(warning.replace("It will", "At this pace it will"))
+            self._began = math.inf
+
+
+def _is_counted(terms: Terms) -> bool:
+    """Whether it has a number of matches to reach, and not just a time."""
+    return terms.matches is not None or not terms.is_uncapped
+
+
+def _extent(plan: Plan, matches: int) -> str:
+    about = {"race": "up to ", "knockout": "at least "}.get(plan.schedule, "")
+    limits = [f"{about}{matches:,} matches"] if _is_counted(plan.terms) else []
+    if plan.has_time_limit:
+        limits.append(f"{describe_span(plan.seconds_left(time.time()))} of play")
+    return " or ".join(limits)
+
+
+def _age() -> float:
+    """How long this command has run."""
+    return time.monotonic() - STARTED
+
+
+def _still_left(budget: float | None) -> float | None:
+    return budget and budget - _age()
 
 
 def _command(db: Database, *words: str) -> str:

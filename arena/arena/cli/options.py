@@ -1,5 +1,6 @@
 """Flags that several commands share, and the headings of `arena --help`."""
 
+import time
 from pathlib import Path
 from typing import Annotated, Final
 
@@ -10,6 +11,9 @@ GAMES: Final = "Games and records"
 WORKBENCH: Final = "Writing a bot"
 SERVER: Final = "Contests"
 SETUP: Final = "This machine"
+
+# When the command began, from which a --budget counts.
+STARTED: Final = time.monotonic()
 
 DEFAULT_DATA: Final = Path("arena-data")
 
@@ -38,3 +42,6 @@ Server = Annotated[
     str | None, typer.Option("--server", envvar="ARENA_SERVER", metavar="HOST:PORT", help="An arena server.")
 ]
 Token = Annotated[str | None, typer.Option("--token", envvar="ARENA_TOKEN", metavar="T", help="Your token for it.")]
+Matches = Annotated[int | None, typer.Option("--matches", metavar="N", help="End at this many matches in each game.")]
+Budget = Annotated[str | None, typer.Option("--budget", metavar="TIME", help="End after this long: 8h, 20min.")]
+Until = Annotated[str | None, typer.Option("--until", metavar="TIME", help="End at this time of day: 07:00.")]

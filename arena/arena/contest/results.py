@@ -1,5 +1,9 @@
 """A tournament's tables and records, without the fault messages that the caller may not read."""
 
+from collections.abc import Sequence
+from arena_tournaments.ratings.findings import Stage
+from arena_tournaments.ratings.table import Anchor
+from arena_tournaments.store import tournaments
 from collections.abc import Iterator
 from typing import Any
 
@@ -28,6 +32,23 @@ def rating_tables(
         (event.setup, tables.for_reader(db, tournament, tables.last_fitted(db, event), caller.may_read_faults))
         for event in tournament.events_of(game)
     ]
+
+
+def pooled_tables(
+    db: Database, caller: Caller, pool: Sequence[Tournament], game: str | None, anchor: str, excluded: Sequence[str]
+) -> list[tuple[Setup, Table]]:
+    """These are fitted anew each time, so a visitor cannot ask for them. `anchor` is empty or `BOT=ELO`."""
+    from arena_tournaments.store import pooling  # It loads scipy.
+
+    caller.signed_in()
+    distinct = list({tournament.id: tournament for tournament in pool}.values())
+    held = Anchor.parse(anchor) if anchor else None
+    return pooling.pooled_tables(db, distinct, find_game(game).id if game else None, held, excluded, caller.may_read_faults)
+
+
+def bracket(db: Database, tournament: Tournament) -> list[Stage]:
+    """Empty unless it is a knockout."""
+    return tournaments.findings_of(db, tournament.id).bracket
 
 
 def records(db: Database, caller: Caller, tournament: Tournament, game: str | None) -> Iterator[dict[str, Any]]:

@@ -1,5 +1,14 @@
 """Finding, starting and cancelling a contest's tournaments. Starting one fixes the version of each of its bots."""
 
+from collections.abc import Sequence
+from arena_tournaments.dispatch.estimate import estimate_by_ladder
+from arena_tournaments.model.estimates import Estimate
+from arena_tournaments.model.plan import Plan
+from arena_tournaments.schedules import extension
+from arena_tournaments.schedules.field import still_in, without
+from arena_tournaments.store import final_secrets
+from arena_tournaments.store.refitter import fit_aside
+from arena_tournaments.store.tables import standing_of
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -37,23 +46,45 @@ def listed(db: Database) -> list[Tournament]:
 
 
 def start(contest: Contest, caller: Caller, given: Mapping[str, Any]) -> Tournament:
-    """`given` has keys of a tournament file."""
-    db, organiser = contest.db, caller.organiser().team
+    """`given` has keys of a tournament file. A final is dealt from the secret that the server has committed to."""
+    db, team = contest.db, caller.organiser().team
     settings = _settings(contest, given)
+    seeding = _seeding(db, settings)
     with db.transaction():
-        named = [_entrant(contest, spec, organiser) for spec in settings.bots]
-        challenger = _entrant(contest, settings.challenger, organiser) if settings.challenger else None
-        entered = [*([challenger] if challenger else []), *named, *(_final_entries(db) if settings.entrants else [])]
-        distinct = {entrant.label: entrant for entrant in entered}.values()
-        entrants = [replace(entrant, id=id) for id, entrant in enumerate(distinct, 1)]
-        fillers = [entrant for entrant in entrants if entrant.kind is Kind.HOUSE]
-        if not fillers and _leaves_seats_empty(settings, entrants):
-            fillers = [replace(house_entrant(_FILLER), id=len(entrants) + 1)]
-        plan = plan_tournament(settings, entrants, entrants[0] if challenger else None, fillers)
+        plan = _plan(contest, settings, team, seeding)
         stem = "final" if settings.entrants else "tournament"
         tournament = tournaments.create(db, settings.name, plan, on_server=True, stem=stem)
+        if settings.entrants:
+            final_secrets.take(db, tournament.id, plan.entrants.values())
     contest.wake()
     return tournament
+
+
+def estimate(contest: Contest, caller: Caller, given: Mapping[str, Any]) -> Estimate:
+    """What `start` would cost."""
+    team, settings = caller.organiser().team, _settings(contest, given)
+    return estimate_by_ladder(contest.db, _plan(contest, settings, team, _seeding(contest.db, settings)))
+
+
+def estimate_stored(db: Database, tournament: Tournament) -> Estimate:
+    return estimate_by_ladder(db, tournaments.load_plan(db, tournament))
+
+
+def extend(contest: Contest, caller: Caller, name: str, given: Mapping[str, Any]) -> Tournament:
+    """`given` has `bots`, `deals` and the limits, as a tournament file does."""
+    db, team = contest.db, caller.organiser().team
+    settings, tournament = gather_settings(None, given), find(db, name)
+    if not tournament.on_server:
+        raise ArenaError(f"{tournament.name} was not played by this server. Extend it with --data, where it was.")
+    bots = [_entrant(contest, spec, team) for spec in settings.bots]
+    extended = extension.extend(db, tournament.name, settings, bots)
+    contest.wake()
+    return extended
+
+
+def commitment(db: Database) -> str:
+    """To the secret of the next final. Anyone may see it."""
+    return final_secrets.next_commitment(db)
 
 
 def cancel(contest: Contest, caller: Caller, name: str) -> Tournament:
@@ -70,7 +101,7 @@ def cancel(contest: Contest, caller: Caller, name: str) -> Tournament:
 
 
 def is_unfinished(tournament: Tournament) -> bool:
-    return tournament.is_endless or tournament.matches_played < tournament.matches_planned
+    return tournament.state is not State.FINISHED or tournament.matches_played < tournament.matches_planned
 
 
 def resume_on_server(db: Database, caller: Caller, tournament: Tournament) -> bool:
@@ -102,6 +133,30 @@ def _settings(contest: Contest, given: Mapping[str, Any]) -> TournamentSettings:
             name: value for setup in setups for name, value in setup.options.items()
         }
     return gather_settings(None, values)
+
+
+def _seeding(db: Database, settings: TournamentSettings) -> list[str]:
+    if not settings.seeded_by:
+        return []
+    earlier = find(db, settings.seeded_by)
+    for event in earlier.events:
+        fit_aside(db, earlier.name, event)
+    return standing_of(db, earlier, refit=False)
+
+
+def _plan(contest: Contest, settings: TournamentSettings, team: str, seeding: Sequence[str]) -> Plan:
+    db = contest.db
+    named = [_entrant(contest, spec, team) for spec in settings.bots]
+    challenger = _entrant(contest, settings.challenger, team) if settings.challenger else None
+    entered = [*([challenger] if challenger else []), *named, *(_final_entries(db) if settings.entrants else [])]
+    entrants = without(list({entrant.label: entrant for entrant in entered}.values()), settings.exclude)
+    # A knockout's tables can be short however many bots it has, and a weak filler would blur them.
+    is_knockout = settings.schedule == "knockout"
+    fillers = [bot for bot in entrants if bot.kind is Kind.HOUSE and (bot.name == _FILLER or not is_knockout)]
+    if not fillers and (is_knockout or settings.apart or _leaves_seats_empty(settings, entrants)):
+        fillers = [replace(house_entrant(_FILLER), id=len(entrants) + 1)]
+    key = final_secrets.next_key(db, entrants) if settings.entrants else None
+    return plan_tournament(settings, entrants, still_in(entrants, challenger), fillers, seeding=seeding, key=key)
 
 
 def _entrant(contest: Contest, spec: str, organiser: str) -> Entrant:

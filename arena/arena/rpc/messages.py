@@ -32,6 +32,7 @@ def tournament_message(tournament: Tournament) -> arena_pb2.Tournament:
         matches_planned=tournament.matches_planned,
         matches_played=tournament.matches_played,
         trouble=tournament.trouble,
+        schedule=tournament.schedule,
     )
 
 

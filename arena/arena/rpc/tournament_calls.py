@@ -1,5 +1,8 @@
 """The calls about the server, its tournaments and their results."""
 
+import json
+from typing import Any
+from arena_tournaments.store.side_process import side_process
 import asyncio
 import time
 from collections.abc import AsyncIterator
@@ -32,6 +35,7 @@ class TournamentCalls:
             # An account's name is what its bots' names begin with.
             info.account, info.team, info.person = person.team, person.team, person.id
         info.MergeFrom(self.info)
+        info.commitment = tournaments.commitment(self.contest.db)
         return info
 
     @in_thread
@@ -41,9 +45,22 @@ class TournamentCalls:
 
     @in_thread
     def StartTournament(self, request: pb.StartTournamentRequest, caller: Caller) -> pb.StartTournamentResponse:
-        given = {each.name: value for each, value in request.ListFields()}
-        given |= {"games": list(request.games), "bots": list(request.bots), "options": dict(request.options)}
-        return pb.StartTournamentResponse(tournament=tournament_message(tournaments.start(self.contest, caller, given)))
+        started = tournaments.start(self.contest, caller, _given(request))
+        estimate = tournaments.estimate_stored(self.contest.db, started)
+        return pb.StartTournamentResponse(
+            tournament=tournament_message(started), estimate=pb.Estimate(**estimate.model_dump())
+        )
+
+    @in_thread
+    def PlanTournament(self, request: pb.PlanTournamentRequest, caller: Caller) -> pb.PlanTournamentResponse:
+        estimate = tournaments.estimate(self.contest, caller, _given(request.tournament))
+        return pb.PlanTournamentResponse(estimate=pb.Estimate(**estimate.model_dump()))
+
+    @in_thread
+    def ExtendTournament(self, request: pb.ExtendTournamentRequest, caller: Caller) -> pb.ExtendTournamentResponse:
+        given = {key: value for key, value in _given(request).items() if key != "name"}
+        extended = tournaments.extend(self.contest, caller, request.name, given)
+        return pb.ExtendTournamentResponse(tournament=tournament_message(extended))
 
     @in_thread
     def CancelTournament(self, request: pb.CancelTournamentRequest, caller: Caller) -> pb.CancelTournamentResponse:
@@ -67,8 +84,19 @@ class TournamentCalls:
     @in_thread
     def GetRatings(self, request: pb.GetRatingsRequest, caller: Caller) -> pb.GetRatingsResponse:
         db = self.contest.db
-        tables = results.rating_tables(db, caller, tournaments.find(db, request.name), request.game)
-        return pb.GetRatingsResponse(tables=[table_message(*each, request.with_json) for each in tables])
+        pool = [tournaments.find(db, name) for name in (request.name, *request.pooled_with)]
+        bracket = []
+        if request.pooled_with or request.anchor or request.exclude:
+            caller.signed_in()
+            asked = (caller, pool, request.game, request.anchor, list(request.exclude))
+            tables = side_process(db, "pooled tables").call(results.pooled_tables, *asked)
+        else:
+            tables = results.rating_tables(db, caller, pool[0], request.game)
+            bracket = results.bracket(db, pool[0]) if request.with_json else []
+        return pb.GetRatingsResponse(
+            tables=[table_message(*each, request.with_json) for each in tables],
+            bracket_json=json.dumps([stage.model_dump() for stage in bracket]) if bracket else "",
+        )
 
     async def ExportRecords(
         self, request: pb.ExportRecordsRequest, context: Context
@@ -87,3 +115,11 @@ class TournamentCalls:
             self._watched = {each: kept for each, kept in self._watched.items() if kept[0] > time.monotonic() - 1}
             self._watched[name] = time.monotonic(), reading
         return tournament_message(await asyncio.shield(reading))
+
+
+def _given(request: pb.StartTournamentRequest | pb.ExtendTournamentRequest) -> dict[str, Any]:
+    """The fields that are set, as the keys of a tournament file."""
+    return {
+        field.name: dict(value) if field.name == "options" else list(value) if field.is_repeated else value
+        for field, value in request.ListFields()
+    }

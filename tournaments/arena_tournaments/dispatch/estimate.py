@@ -1,5 +1,6 @@
 """What a planned tournament will cost, and how good its ratings will be."""
 
+from arena_tournaments.model.estimates import Estimate, GameEstimate
 import math
 import tempfile
 import time
@@ -36,29 +37,6 @@ _FEWEST_BLOCKS: Final = 3
 _FIT_SECONDS: Final = 0.5
 _FIT_SECONDS_A_MATCH: Final = 1e-5
 _ELO_FOR_95_PERCENT: Final = 1.96 * 400 / math.log(10)
-
-
-@dataclass(frozen=True)
-class GameEstimate:
-    game: str
-    matches: int
-    # Half the width of a rating's 95% interval, if the bots are even and play equally often.
-    error: float | None
-
-
-@dataclass(frozen=True)
-class Estimate:
-    """Its fields are the keys of `--plan --json`."""
-
-    schedule: str
-    bots: int
-    workers: int
-    matches: int
-    # None if some game could not be timed.
-    seconds: float | None
-    # If every move takes all the time that the clock gives.
-    seconds_at_most: float
-    games: list[GameEstimate]
 
 
 def estimate_by_pilot(plan: Plan, workers: Workers, sandbox: Sandbox | None, opening: float) -> Estimate:
@@ -108,12 +86,20 @@ def estimate(plan: Plan, timings: Mapping[int, Timing], workers: int, opening: f
         matches = sum(deals) * plan.events[0].setup.players
         seconds = round(min(limit, opening + playing + _FIT_SECONDS + _FIT_SECONDS_A_MATCH * matches), 1)
     games = [
-        GameEstimate(event.setup.game.id, int(each) * event.setup.players, _likely_error(event, int(each)))
+        GameEstimate(game=event.setup.game.id, matches=int(each) * event.setup.players, error=_likely_error(event, int(each)))
         for event, each in zip(plan.events, deals, strict=True)
     ]
     at_most = max(seconds or 0, round(min(limit, opening + seconds_at_most(plan, workers)), 1))
     bots = len(plan.entrants) - len(plan.terms.stand_ins)
-    return Estimate(plan.schedule, bots, workers, sum(game.matches for game in games), seconds, at_most, games)
+    return Estimate(
+        schedule=plan.schedule,
+        bots=bots,
+        workers=workers,
+        matches=sum(game.matches for game in games),
+        seconds=seconds,
+        seconds_at_most=at_most,
+        games=games,
+    )
 
 
 def seconds_at_most(plan: Plan, workers: int) -> float:

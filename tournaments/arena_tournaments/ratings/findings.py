@@ -1,6 +1,9 @@
 """What a schedule has found out that no table shows. It is stored with each round."""
 
+from typing import Final
 from pydantic import BaseModel
+
+FINAL: Final = "Final"
 
 # For each bot that has any, by its label: the chance that it truly belongs in each of the top places.
 Chances = dict[str, list[float]]
@@ -35,6 +38,14 @@ class Stage(BaseModel):
     byes: list[Contender] = []
     first_round: int
     """How many of the tournament's rounds of deals came before it."""
+
+    @property
+    def is_decided(self) -> bool:
+        return all(heat.decided for heat in self.heats)
+
+    @property
+    def winner(self) -> str | None:
+        return self.heats[0].bots[0].bot if self.name == FINAL and self.is_decided else None
 
 
 class Findings(BaseModel):

@@ -1,5 +1,6 @@
 """Tables as JSON and as CSV, for the command line and the web alike."""
 
+from arena_tournaments.ratings.findings import Stage
 import csv
 import io
 import json
@@ -23,11 +24,13 @@ _NOT_READ_AS_TEXT: Final = re.compile(
 )
 
 
-def tables_json(tables: Sequence[Table]) -> str:
-    """One JSON object: `tables`, and the `overall` standing if there are several."""
+def tables_json(tables: Sequence[Table], bracket: Sequence[Stage] = ()) -> str:
+    """One JSON object: `tables`, the `overall` standing if there are several, and a knockout's `bracket`."""
     report = {"tables": [table.model_dump(mode="json") for table in tables]}
     if len(tables) > 1:
         report["overall"] = [line.model_dump(mode="json") for line in overall_standing(tables)]
+    if bracket:
+        report["bracket"] = [stage.model_dump(mode="json") for stage in bracket]
     return json.dumps(report)
 
 

@@ -18,7 +18,7 @@ from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.results import Floats, Results
 from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.ratings.chances import Strengths
-from arena_tournaments.ratings.findings import Contender, Findings, Heat, Stage
+from arena_tournaments.ratings.findings import FINAL, Contender, Findings, Heat, Stage
 from arena_tournaments.ratings.fit import ELO_PER_UNIT
 from arena_tournaments.schedules.field import may_meet, on_their_own
 from arena_tournaments.schedules.schedule import Schedule, SoFar
@@ -99,7 +99,7 @@ class Knockout(Schedule):
         for index, bot in enumerate(bots[byes:]):
             lap, table = divmod(index, tables)
             heats[-1 - table if lap % 2 else table].bots.append(bot)
-        name = ("Final", "Semi-finals")[to_come] if to_come < 2 else f"Round {len(bracket) + 1}"
+        name = (FINAL, "Semi-finals")[to_come] if to_come < 2 else f"Round {len(bracket) + 1}"
         return Stage(name=name, heats=heats, byes=bots[:byes], first_round=rounds)
 
     def _judge(self, findings: Findings, so_far: SoFar) -> list[tuple[Heat, Lineup]]:

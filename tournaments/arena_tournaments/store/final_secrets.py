@@ -38,8 +38,9 @@ def commitments_of(db: Database, tournament: int) -> list[str]:
 
 def next_key(db: Database, entrants: Iterable[Entrant]) -> Key:
     """Call `take` in the same transaction."""
-    keep_one_waiting(db)
-    return final_key(_waiting(db) or b"", _digests(entrants))
+    secret = _waiting(db)
+    assert secret, "a server commits to a secret as it starts"
+    return final_key(secret, _digests(entrants))
 
 
 def take(db: Database, tournament: int, entrants: Iterable[Entrant], first_deal: int = 0) -> None:

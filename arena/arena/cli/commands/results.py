@@ -22,39 +22,51 @@ def register(app: typer.Typer) -> None:
 
 
 def ratings(
-    name: Annotated[
-        str | None, typer.Argument(metavar="[NAME]", help="By default the latest, or a server's ladder.")
+    names: Annotated[
+        list[str] | None,
+        typer.Argument(metavar="[NAME]...", help="By default the latest, or a server's ladder. Several are pooled."),
     ] = None,
     game: Game = None,
+    anchor: AnchorFlag = None,
+    exclude: Annotated[
+        list[str] | None, typer.Option(metavar="B", help="Refit without this bot's or team's matches. Repeatable.")
+    ] = None,
     json: Json = False,
     csv: Csv = False,
     data: Data = DEFAULT_DATA,
     server: Server = None,
     token: Token = None,
 ) -> None:
-    """Print a tournament's rating tables."""
-    from arena.cli.rating_tables import print_tables
-    from arena.terminal import note
+    """Print a tournament's rating tables, or those of several together."""
     from arena_engine.games import find_game
 
-    game = game and find_game(game).id
+    game, names = game and find_game(game).id, names or []
     if server:
+        from arena.cli.server_run import print_ratings
         from arena.client.calls import Client
+        from arena_protocol.v1.arena_pb2 import GetRatingsRequest
 
+        first, *others = names or [""]
+        request = GetRatingsRequest(name=first, game=game, pooled_with=others, anchor=anchor, exclude=exclude)
         with Client(server, token) as client:
-            tables = client.tables(name, game)
-    else:
-        from arena.contest import results, tournaments
-        from arena.contest.rights import LOCAL_USER
-        from arena_tournaments.store.database import Database
+            print_ratings(client, request, json, csv)
+        return
+    from arena.cli.rating_tables import print_tables
+    from arena.contest import results, tournaments
+    from arena.contest.rights import LOCAL_USER
+    from arena.terminal import note
+    from arena_tournaments.store.database import Database
 
-        db = Database(data)
-        tournament = tournaments.find(db, name)
-        tables = [table for _, table in results.rating_tables(db, LOCAL_USER, tournament, game, refit=True)]
-        played, planned = tournament.matches_played, tournament.matches_planned
-        if played < planned:
-            note(f"{tournament.name} is unfinished: {played:,} of {planned:,} matches are played.")
-    print_tables(tables, json=json, csv=csv)
+    db = Database(data)
+    pool = [tournaments.find(db, name) for name in names] or [tournaments.find(db, None)]
+    if pool[1:] or anchor or exclude:
+        tables, bracket = results.pooled_tables(db, LOCAL_USER, pool, game, anchor or "", exclude or []), []
+    else:
+        tables, bracket = results.rating_tables(db, LOCAL_USER, pool[0], game, refit=True), results.bracket(db, pool[0])
+    for each in pool:
+        if each.matches_played < each.matches_planned:
+            note(f"{each.name} is unfinished: {each.matches_played:,} of {each.matches_planned:,} matches are played.")
+    print_tables([table for _, table in tables], json, csv, bracket)
 
 
 def export(

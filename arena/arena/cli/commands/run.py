@@ -1,4 +1,4 @@
-"""`arena run`, `arena resume` and `arena demo`."""
+"""`arena run`, `arena resume`, `arena extend` and `arena demo`."""
 
 from pathlib import Path
 from typing import Annotated
@@ -12,7 +12,7 @@ from arena_engine.errors import ArenaError
 
 
 def register(app: typer.Typer) -> None:
-    for command in (demo, run, resume):
+    for command in (demo, run, resume, extend):
         app.command(rich_help_panel=TOURNAMENTS)(command)
 
 
@@ -34,6 +34,21 @@ def run(
     max_lineups: Annotated[
         int | None, typer.Option(metavar="N", help="Beyond this, an even subset is played.", show_default="500")
     ] = None,
+    schedule: Annotated[
+        str | None, typer.Option(metavar="S", help="round-robin, race or knockout.", show_default="round-robin")
+    ] = None,
+    top: Annotated[
+        int | None, typer.Option(metavar="K", help="The places that a race must get right.", show_default="3")
+    ] = None,
+    seeded_by: Annotated[
+        str | None, typer.Option(metavar="NAME", help="The tournament that seeds a knockout.", show_default="lots")
+    ] = None,
+    matches: shared.Matches = None,
+    budget: shared.Budget = None,
+    until: shared.Until = None,
+    plan: Annotated[bool, typer.Option("--plan", help="Say what it would cost, and store nothing.")] = False,
+    exclude: Annotated[list[str] | None, typer.Option(metavar="B", help="Leave out a bot or team. Repeatable.")] = None,
+    apart: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Never seat these together. Repeatable.")] = None,
     seed: Seed = None,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to store it as.")] = None,
     move_time: shared.MoveTime = None,
@@ -47,24 +62,25 @@ def run(
     server: shared.Server = None,
     token: shared.Token = None,
 ) -> None:
-    """Play a round robin or a gauntlet, and print its tables."""
+    """Play a round robin, a gauntlet, a race or a knockout, and print its tables."""
     from arena_tournaments.readers.tournament_file import gather_settings, split_options
 
     flags = {
         "games": game, "bots": bot, "challenger": challenger, "entrants": entrants, "players": players,
         "options": split_options(option), "deals": deals, "max_lineups": max_lineups, "seed": seed, "name": name,
         "move_time": move_time, "bank": bank, "start_time": start_time, "sandbox": sandbox, "workers": workers,
-        "ray": ray,
+        "ray": ray, "schedule": schedule, "top": top, "seeded_by": seeded_by, "matches": matches, "budget": budget,
+        "until": until, "exclude": exclude, "apart": apart,
     }  # fmt: skip
     settings = gather_settings(file, flags)
     if server:
         from arena.cli.server_run import run_remotely
 
-        run_remotely(settings, server, token, json)
+        run_remotely(settings, server, token, json, only_plan=plan)
         return
     if settings.entrants:
         raise ArenaError("--entrants enters the bots of a server. Name it with --server HOST:PORT.")
-    from arena.cli.local_run import run_locally
+    from arena.cli.local_run import estimate_locally, run_locally
 
     # A file's paths start from its own folder, and a flag's from the current one.
     if file:
@@ -73,6 +89,9 @@ def run(
         bots = settings.bots if bot else [beside(file, spec) for spec in settings.bots]
         challenger = challenger or (settings.challenger and beside(file, settings.challenger))
         settings = settings.model_copy(update={"bots": bots, "challenger": challenger})
+    if plan:
+        estimate_locally(settings, data, json)
+        return
     run_locally(settings, data, json, stem=file.stem[:50] if file else "tournament")
 
 
@@ -98,6 +117,35 @@ def resume(
     if tournaments.is_unfinished(tournament):
         check_resumable(db, tournament)
     finish(db, tournament, workers, ray, json)
+
+
+def extend(
+    name: Annotated[str, typer.Argument(metavar="NAME", help="A finished round robin, gauntlet or race.")],
+    deals: Annotated[int | None, typer.Option(metavar="K", help="The new total for each line-up.")] = None,
+    bot: Annotated[list[str] | None, typer.Option(metavar="B", help="A further bot. Repeatable.")] = None,
+    matches: shared.Matches = None,
+    budget: shared.Budget = None,
+    until: shared.Until = None,
+    workers: Workers = None,
+    ray: RayAddress = None,
+    json: Json = False,
+    data: Data = DEFAULT_DATA,
+    server: shared.Server = None,
+    token: shared.Token = None,
+) -> None:
+    """Add deals or bots to a finished tournament, and play only what is missing."""
+    from arena_tournaments.readers.tournament_file import gather_settings
+
+    flags = {"deals": deals, "bots": bot, "matches": matches, "budget": budget, "until": until}
+    settings = gather_settings(None, {**flags, "workers": workers, "ray": ray})
+    if server:
+        from arena.cli.server_run import extend_remotely
+
+        extend_remotely(name, settings, server, token, json)
+    else:
+        from arena.cli.local_run import extend_locally
+
+        extend_locally(name, settings, data, json)
 
 
 def demo(
