@@ -68,8 +68,10 @@ def _files(public: PublicTournament, deals: Mapping[int, Sequence[int]]) -> Iter
     for asset in sorted(path for path in STATIC.rglob("*") if path.is_file()):
         yield links.asset(asset.relative_to(STATIC).as_posix()), partial(asset.read_text, "utf-8")
     yield links.overview(), pages.overview
+    if public.tournament.schedule == "knockout":
+        yield links.bracket(), pages.bracket
     for suffix in ("csv", "json"):
-        yield links.download(suffix), partial(download, public.all_tables(), suffix)
+        yield links.download(suffix), partial(download, public.all_tables(), suffix, public.bracket)
     for event in events:
         game = event.setup.game
         yield links.rules(game.id), partial(render, "rules", links, game=game)

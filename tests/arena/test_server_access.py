@@ -36,6 +36,8 @@ CALLS = {
     "Play": (OWNER, [play_pb2.PlayRequest(hello=play_pb2.Hello(protocol_version=1, name="ada/owl"))]),
     "SetDeadline": (ORGANISER, pb.SetDeadlineRequest()),
     "StartTournament": (ORGANISER, pb.StartTournamentRequest(bots=["greedy", "random"], deals=1)),
+    "PlanTournament": (ORGANISER, pb.PlanTournamentRequest(tournament={"bots": ["greedy", "random"]})),
+    "ExtendTournament": (ORGANISER, pb.ExtendTournamentRequest(name="cup")),
     "CancelTournament": (ORGANISER, pb.CancelTournamentRequest(name="cup")),
 }
 

@@ -12,7 +12,7 @@ from arena_tournaments.ratings.findings import Findings
 from arena_tournaments.ratings.fit import ELO_PER_UNIT, fit
 from arena_tournaments.ratings.pairs import groups_of, pairs_of
 from arena_tournaments.ratings.scale import on_scale
-from arena_tournaments.ratings.tally import Tally
+from arena_tournaments.ratings.tally import tally_of
 from arena_tournaments.schedules.planning import find_schedule, plan_tournament
 
 
@@ -80,7 +80,7 @@ class Simulated:
     def ratings(self):
         results = self.results(self.plan.events[0])
         groups = groups_of(results)
-        return on_scale(fit(pairs_of(results, False), groups, 1000), groups, Tally(results).deals)
+        return on_scale(fit(pairs_of(results, False), groups, 1000), groups, tally_of(results).deals)
 
 
 def podium(ratings):

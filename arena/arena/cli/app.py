@@ -14,7 +14,19 @@ from arena.terminal import INTERRUPTED
 from arena_engine.errors import ArenaError
 
 MISTAKE = 2
-NEED_THE_FULL_INSTALL = ("bench", "cluster", "compare", "demo", "doctor", "rate", "resume", "run", "serve", "site")
+NEED_THE_FULL_INSTALL = (
+    "bench",
+    "cluster",
+    "compare",
+    "demo",
+    "doctor",
+    "extend",
+    "rate",
+    "resume",
+    "run",
+    "serve",
+    "site",
+)
 
 
 def _show_version(wanted: bool) -> None:

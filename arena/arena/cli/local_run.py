@@ -1,36 +1,34 @@
 """Playing on this machine: the plan, the progress bar, Ctrl-C, and the tables at the end."""
 
 import math
-import time
-from dataclasses import replace
-from typing import Final
-from arena.cli.options import STARTED
-from arena.cli.run_reports import long_run_warning, print_estimate
-from arena.wording import describe_span
-from arena_tournaments.dispatch.estimate import estimate_by_pilot, seconds_at_most
-from arena_tournaments.model.plan import Plan, Terms
-from arena_tournaments.schedules import extension
-from arena_tournaments.store.tables import standing_of
-from arena_tournaments.store.tournaments import State
 import shlex
 import signal
+import time
+from dataclasses import replace
 from pathlib import Path
+from typing import Final
 
 import typer
 
 from arena.cli.display import progress_bar
-from arena.cli.options import DEFAULT_DATA
+from arena.cli.options import DEFAULT_DATA, STARTED
 from arena.cli.rating_tables import print_tables
+from arena.cli.run_reports import BOUNDS, long_run_warning, print_estimate
 from arena.terminal import INTERRUPTED, note, note_build
+from arena.wording import describe_span
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import CannotGoOn
+from arena_tournaments.dispatch.estimate import seconds_at_most
+from arena_tournaments.dispatch.pilot_run import estimate_by_pilot
+from arena_tournaments.model.plan import Plan, Terms
 from arena_tournaments.model.settings import TournamentSettings
+from arena_tournaments.schedules import extension
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
-from arena_tournaments.store.tables import current_tables
-from arena_tournaments.store.tournaments import Tournament
+from arena_tournaments.store.tables import current_tables, standing_of
+from arena_tournaments.store.tournaments import State, Tournament
 from arena_tournaments.workers.opening import open_workers
 from arena_tournaments.workers.workers import capacity
 
@@ -159,7 +157,7 @@ def _is_counted(terms: Terms) -> bool:
 
 
 def _extent(plan: Plan, matches: int) -> str:
-    about = {"race": "up to ", "knockout": "at least "}.get(plan.schedule, "")
+    about = BOUNDS.get(plan.schedule, "")
     limits = [f"{about}{matches:,} matches"] if _is_counted(plan.terms) else []
     if plan.has_time_limit:
         limits.append(f"{describe_span(plan.seconds_left(time.time()))} of play")

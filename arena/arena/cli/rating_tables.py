@@ -12,13 +12,15 @@ import typer
 from rich.cells import cell_len
 from rich.text import Text
 
+from arena.cli.run_reports import bracket_lines
 from arena.terminal import out
 from arena.wording import describe_time
 from arena_engine.errors import ArenaError, counted
 from arena_tournaments.model.text import printable
+from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.report import for_spreadsheets, tables_csv, tables_json
 from arena_tournaments.ratings.standing import overall_standing
-from arena_tournaments.ratings.table import Row, Table
+from arena_tournaments.ratings.table import Row, Table, percent
 
 HEAD_TO_HEAD_BOTS: Final = 8
 CLOSE_CALLS: Final = 4
@@ -38,12 +40,12 @@ class _Column:
         return max(cell_len(str(cell)) for cell in [self.heading, *self.cells])
 
 
-def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False) -> None:
+def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False, bracket: Sequence[Stage] = ()) -> None:
     """Prints the tables to standard output: for people, or as JSON or CSV."""
     if json and csv:
         raise ArenaError("Give --json or --csv, not both.")
     if json or csv:
-        output = tables_json(tables) + "\n" if json else tables_csv(tables)
+        output = tables_json(tables, bracket) + "\n" if json else tables_csv(tables)
         # A new file may be opened in Excel. A pipe leads to a program, which expects no byte order mark.
         if csv and sys.stdout.seekable() and not sys.stdout.isatty() and not os.fstat(sys.stdout.fileno()).st_size:
             output = for_spreadsheets(output)
@@ -51,7 +53,7 @@ def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False)
         typer.echo(output.encode(errors="replace"), nl=False)
         return
     sections = [section for table in tables for section in (_ratings(table), _head_to_head(table))]
-    sections += [_overall(tables), _faults(tables)]
+    sections += [_bracket(bracket) if bracket else _overall(tables), _faults(tables)]
     shown = [Text("\n").join(lines) for lines in map(list, sections) if lines]
     text = Text("\n\n").join(shown)
     text.plain = _encodable(text.plain)
@@ -164,12 +166,18 @@ def _overall(tables: Sequence[Table]) -> Iterator[Text]:
         _Column("Bot", [printable(line.bot) for line in standing], left=True),
         _Column("Mean", [Text(f"{line.mean_place:.2f}", "bold") for line in standing]),
     ]
+    if any(line.sure is not None for line in standing):
+        columns.append(_Column("Sure", ["" if line.sure is None else percent(line.sure) for line in standing]))
     places = [[str(line.places[index] or "-") for line in standing] for index in range(len(tables))]
     by_game = [_Column(printable(table.game), cells) for table, cells in zip(tables, places, strict=True)]
     if _width(columns + by_game) > out.width:
         by_game = [_Column("Places", [" ".join(cells) for cells in zip(*places, strict=True)], left=True)]
     yield Text.assemble(("Overall", "bold"), ("  by mean place", "dim"))
     yield from _grid(columns + by_game)
+
+
+def _bracket(bracket: Sequence[Stage]) -> Iterator[Text]:
+    return (Text(line, "" if line.startswith(" ") else "bold") for line in bracket_lines(bracket))
 
 
 def _faults(tables: Sequence[Table]) -> Iterator[Text]:

@@ -12,6 +12,8 @@ from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.findings import Stage
 
 LONG_RUN_SECONDS: Final = 3600.0
+# How the matches that a schedule plans bound those that it plays.
+BOUNDS: Final = {"race": "up to ", "knockout": "at least "}
 _WAYS_OUT: Final = "`--budget 8h` ends a run on time, and `--schedule race` needs far fewer matches."
 
 
@@ -19,7 +21,7 @@ def print_estimate(estimate: Estimate, as_json: bool) -> None:
     if as_json:
         print(json.dumps(estimate.model_dump()))
         return
-    about = {"race": "up to ", "knockout": "at least "}.get(estimate.schedule, "")
+    about = BOUNDS.get(estimate.schedule, "")
     print(f"Matches  {about}{estimate.matches:,}, among {counted(estimate.bots, 'bot')}")
     likely = "unknown, since some game has not been timed"
     if estimate.seconds is not None:

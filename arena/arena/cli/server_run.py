@@ -1,26 +1,26 @@
 """Starting a tournament on a server, and following it."""
 
-from collections.abc import Collection
-from typing import Any
-from google.protobuf.json_format import MessageToDict
-from arena.cli.run_reports import long_run_warning, print_estimate
-from arena_tournaments.model.estimates import Estimate
-from arena_tournaments.ratings.findings import Stage
-from arena_tournaments.ratings.table import Table
 import json
 import shlex
+from collections.abc import Collection
 from itertools import chain
+from typing import Any
 
 import typer
+from google.protobuf.json_format import MessageToDict
 
 from arena.cli.display import progress_bar
 from arena.cli.rating_tables import print_tables
+from arena.cli.run_reports import BOUNDS, long_run_warning, print_estimate
 from arena.client.calls import Client
 from arena.terminal import INTERRUPTED, note
 from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2 as pb
+from arena_tournaments.model.estimates import Estimate
 from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.model.text import printable
+from arena_tournaments.ratings.findings import Stage
+from arena_tournaments.ratings.table import Table
 
 
 def run_remotely(settings: TournamentSettings, server: str, token: str | None, as_json: bool, only_plan: bool) -> None:
@@ -39,8 +39,13 @@ def run_remotely(settings: TournamentSettings, server: str, token: str | None, a
             return
         response = client.stub.StartTournament(request, metadata=client.metadata)
         started, cost = response.tournament, response.estimate
-        size = f"{started.matches_planned:,} matches" if started.matches_planned else "until its time is up"
-        note(f"{started.name}: {'up to ' * (started.schedule == 'race' and cost.matches > 0)}{size}, on {client.endpoint.address}.")
+        about = BOUNDS.get(started.schedule, "")
+        size = (
+            f"{about}{started.matches_planned:,} matches"
+            if not settings.is_uncapped or settings.matches
+            else "until its time is up"
+        )
+        note(f"{started.name}: {size}, on {client.endpoint.address}.")
         likely = cost.seconds if cost.HasField("seconds") else None
         if not (settings.budget or settings.until) and (warning := long_run_warning(likely, cost.seconds_at_most)):
             note(warning)
@@ -48,7 +53,9 @@ def run_remotely(settings: TournamentSettings, server: str, token: str | None, a
 
 
 def extend_remotely(name: str, settings: TournamentSettings, server: str, token: str | None, as_json: bool) -> None:
-    request = pb.ExtendTournamentRequest(name=name, **_fields(settings, pb.ExtendTournamentRequest.DESCRIPTOR.fields_by_name))
+    request = pb.ExtendTournamentRequest(
+        name=name, **_fields(settings, pb.ExtendTournamentRequest.DESCRIPTOR.fields_by_name)
+    )
     with Client(server, token) as client:
         extended = client.stub.ExtendTournament(request, metadata=client.metadata).tournament
         if extended.state == pb.TOURNAMENT_STATE_FINISHED:

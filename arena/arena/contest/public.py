@@ -11,8 +11,9 @@ from arena.contest.refusals import NotFound
 from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.model.settings import LADDER
+from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.table import Table
-from arena_tournaments.store import browsing, matches, tables, tournaments
+from arena_tournaments.store import browsing, final_secrets, matches, tables, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, State, Tournament
 
@@ -51,6 +52,18 @@ class PublicTournament:
     @cached_property
     def by_label(self) -> dict[str, Bot]:
         return {bot.label: bot for bot in self.bots.values()}
+
+    @cached_property
+    def bracket(self) -> list[Stage]:
+        """Empty unless it is a knockout."""
+        return tournaments.findings_of(self.db, self.tournament.id).bracket
+
+    @property
+    def commitments(self) -> list[str]:
+        """Those that a final is dealt from. A ladder shows the one for the next final."""
+        if not self.tournament.is_endless:
+            return final_secrets.commitments_of(self.db, self.tournament.id)
+        return [waiting] if (waiting := final_secrets.next_commitment(self.db)) else []
 
     @property
     def is_changing(self) -> bool:

@@ -1,17 +1,14 @@
 """A tournament's tables and records, without the fault messages that the caller may not read."""
 
-from collections.abc import Sequence
-from arena_tournaments.ratings.findings import Stage
-from arena_tournaments.ratings.table import Anchor
-from arena_tournaments.store import tournaments
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from arena.contest.rights import Caller
 from arena_engine import Setup
 from arena_engine.games import find_game
-from arena_tournaments.ratings.table import Table
-from arena_tournaments.store import matches, tables
+from arena_tournaments.ratings.findings import Stage
+from arena_tournaments.ratings.table import Anchor, Table
+from arena_tournaments.store import matches, tables, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.refitter import fit_aside
 from arena_tournaments.store.tournaments import State, Tournament
@@ -43,7 +40,9 @@ def pooled_tables(
     caller.signed_in()
     distinct = list({tournament.id: tournament for tournament in pool}.values())
     held = Anchor.parse(anchor) if anchor else None
-    return pooling.pooled_tables(db, distinct, find_game(game).id if game else None, held, excluded, caller.may_read_faults)
+    return pooling.pooled_tables(
+        db, distinct, find_game(game).id if game else None, held, excluded, caller.may_read_faults
+    )
 
 
 def bracket(db: Database, tournament: Tournament) -> list[Stage]:

@@ -1,15 +1,6 @@
 """Finding, starting and cancelling a contest's tournaments. Starting one fixes the version of each of its bots."""
 
-from collections.abc import Sequence
-from arena_tournaments.dispatch.estimate import estimate_by_ladder
-from arena_tournaments.model.estimates import Estimate
-from arena_tournaments.model.plan import Plan
-from arena_tournaments.schedules import extension
-from arena_tournaments.schedules.field import still_in, without
-from arena_tournaments.store import final_secrets
-from arena_tournaments.store.refitter import fit_aside
-from arena_tournaments.store.tables import standing_of
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -19,12 +10,19 @@ from arena.contest.names import BotName
 from arena.contest.refusals import NotFound, NotNow
 from arena.contest.rights import Caller
 from arena_engine.errors import ArenaError
+from arena_tournaments.dispatch.estimate import estimate_by_ladder
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
+from arena_tournaments.model.estimates import Estimate
+from arena_tournaments.model.plan import Plan
 from arena_tournaments.model.settings import LADDER, TournamentSettings, setups_for
 from arena_tournaments.readers.tournament_file import gather_settings
+from arena_tournaments.schedules import extension
+from arena_tournaments.schedules.field import still_in, without
 from arena_tournaments.schedules.planning import plan_tournament
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import final_secrets, tournaments
 from arena_tournaments.store.database import Database, StoreError
+from arena_tournaments.store.refitter import fit_aside
+from arena_tournaments.store.tables import standing_of
 from arena_tournaments.store.tournaments import State, Tournament
 
 _FILLER = "greedy"

@@ -1,13 +1,12 @@
 """The calls about the server, its tournaments and their results."""
 
-import json
-from typing import Any
-from arena_tournaments.store.side_process import side_process
 import asyncio
+import json
 import time
 from collections.abc import AsyncIterator
 from contextlib import aclosing
 from dataclasses import dataclass, field
+from typing import Any
 
 from arena.contest import entries, results, tournaments
 from arena.contest.context import Contest
@@ -17,6 +16,7 @@ from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread
 from arena.rpc.exports import Exports
 from arena.rpc.messages import table_message, tournament_message
 from arena_protocol.v1 import arena_pb2 as pb
+from arena_tournaments.store.side_process import side_process
 from arena_tournaments.store.tournaments import Tournament
 
 

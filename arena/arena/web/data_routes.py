@@ -10,13 +10,14 @@ from arena.contest.refusals import NotFound
 from arena.web import profiles
 from arena.web.links import API
 from arena.web.lookup import Lookup
+from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.report import for_spreadsheets, tables_csv, tables_json
 from arena_tournaments.ratings.table import Table
 from arena_tournaments.store.tournaments import Tournament
 
 
-def download(tables: Sequence[Table], suffix: str) -> str:
-    return tables_json(tables) if suffix == "json" else for_spreadsheets(tables_csv(tables))
+def download(tables: Sequence[Table], suffix: str, bracket: Sequence[Stage] = ()) -> str:
+    return tables_json(tables, bracket) if suffix == "json" else for_spreadsheets(tables_csv(tables))
 
 
 def _summary(tournament: Tournament) -> dict[str, Any]:
@@ -35,6 +36,7 @@ def _summary(tournament: Tournament) -> dict[str, Any]:
         "id": tournament.id,
         "name": tournament.name,
         "state": tournament.state,
+        "schedule": tournament.schedule,
         "trouble": tournament.trouble,
         "created": tournament.created,
         "matches_played": tournament.matches_played,
@@ -54,7 +56,8 @@ def _tournament(lookup: Lookup) -> Response:
 
 
 def _all_tables(lookup: Lookup) -> Response:
-    return _file(lookup, lookup.public().all_tables())
+    public = lookup.public()
+    return _file(lookup, public.all_tables(), public.bracket)
 
 
 def _one_table(lookup: Lookup) -> Response:
@@ -62,11 +65,11 @@ def _one_table(lookup: Lookup) -> Response:
     return _file(lookup, [public.table(event)])
 
 
-def _file(lookup: Lookup, tables: Sequence[Table]) -> Response:
+def _file(lookup: Lookup, tables: Sequence[Table], bracket: Sequence[Stage] = ()) -> Response:
     suffix = lookup.request.path_params["suffix"]
     if not (kind := {"json": "application/json", "csv": "text/csv"}.get(suffix)):
         raise NotFound("There is no such format: the choices are json and csv.")
-    return Response(download(tables, suffix), media_type=kind)
+    return Response(download(tables, suffix, bracket), media_type=kind)
 
 
 def _bot(lookup: Lookup) -> Response:

@@ -37,6 +37,9 @@ class ServerLinks:
     def overview(self) -> str:
         return self._pages
 
+    def bracket(self) -> str:
+        return f"{self._pages}/bracket"
+
     def table(self, event: int) -> str:
         return f"{self._pages}/tables/{event}"
 
@@ -108,6 +111,9 @@ class SiteLinks(ServerLinks):
 
     def overview(self) -> str:
         return "index.html"
+
+    def bracket(self) -> str:
+        return "bracket.html"
 
     def table(self, event: int) -> str:
         return f"table-{event}.html"

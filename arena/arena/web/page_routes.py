@@ -36,6 +36,12 @@ def _overview(lookup: Lookup) -> Response:
     return HTMLResponse(_pages(lookup.public()).overview())
 
 
+def _bracket(lookup: Lookup) -> Response:
+    if (public := lookup.public()).tournament.schedule != "knockout":
+        raise NotFound("Only a knockout has a bracket.")
+    return HTMLResponse(_pages(public).bracket())
+
+
 def _table(lookup: Lookup) -> Response:
     public, event = lookup.table()
     return HTMLResponse(_pages(public).table(event))
@@ -78,6 +84,7 @@ PAGES: Final[dict[str, Callable[[Lookup], Response]]] = {
     "/": _home,
     "/tournaments": _tournaments,
     "/tournaments/{tournament}": _overview,
+    "/tournaments/{tournament}/bracket": _bracket,
     "/tournaments/{tournament}/tables/{table}": _table,
     "/tournaments/{tournament}/tables/{table}/bots/{bot}": _bot,
     "/tournaments/{tournament}/tables/{table}/deals/{deal}/{rotation}": _replay,

@@ -47,6 +47,9 @@ class Pages:
             leaders=_LEADERS,
         )
 
+    def bracket(self) -> str:
+        return self._render("bracket", bracket=self._public.bracket)
+
     def table(self, event: EventProgress) -> str:
         public = self._public
         table = public.table(event)

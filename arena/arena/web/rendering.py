@@ -16,6 +16,7 @@ from arena.wording import describe_time
 from arena_engine import Setup
 from arena_engine.errors import counted
 from arena_engine.game import Game
+from arena_tournaments.ratings.table import percent
 
 STATIC: Final = Path(__file__).parent / "static"
 _MARKDOWN: Final = MarkdownIt("commonmark", {"html": False}).enable("table")
@@ -87,6 +88,7 @@ _TEMPLATES.filters.update(
     drawing=_drawing,
     variant=_variant,
     counted=counted,
+    chance=percent,
     ordinal=_ordinal,
     duration=describe_time,
     date=_date,

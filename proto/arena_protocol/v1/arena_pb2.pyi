@@ -218,16 +218,19 @@ class Tournament(_message.Message):
     MATCHES_PLANNED_FIELD_NUMBER: _builtins.int
     MATCHES_PLAYED_FIELD_NUMBER: _builtins.int
     TROUBLE_FIELD_NUMBER: _builtins.int
+    SCHEDULE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Never empty."""
     state: Global___TournamentState.ValueType
     """Always set."""
     matches_planned: _builtins.int
-    """0 for the ladder, which has no end."""
+    """0 for the ladder, which has no end. It can change during play, and at the end it is the number played."""
     matches_played: _builtins.int
     """0 or more."""
     trouble: _builtins.str
     """The failure of the arena's own that holds it up, in a line. Empty if there is none."""
+    schedule: _builtins.str
+    """"round-robin", "gauntlet", "race", "knockout" or "ladder"."""
     def __init__(
         self,
         *,
@@ -236,10 +239,11 @@ class Tournament(_message.Message):
         matches_planned: _builtins.int = ...,
         matches_played: _builtins.int = ...,
         trouble: _builtins.str = ...,
+        schedule: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "state", b"state", "trouble", b"trouble"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "schedule", b"schedule", "state", b"state", "trouble", b"trouble"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -344,6 +348,7 @@ class GetServerInfoResponse(_message.Message):
     LANGUAGES_FIELD_NUMBER: _builtins.int
     TEAM_FIELD_NUMBER: _builtins.int
     PERSON_FIELD_NUMBER: _builtins.int
+    COMMITMENT_FIELD_NUMBER: _builtins.int
     version: _builtins.str
     """Card Arena's version. Never empty."""
     platform: _builtins.str
@@ -366,6 +371,8 @@ class GetServerInfoResponse(_message.Message):
     """The name of the caller's team. Empty if it sent no token, or is in no team."""
     person: _builtins.str
     """The id of the person whose token the caller sent. Empty if it sent none, or the token is not a person's."""
+    commitment: _builtins.str
+    """The SHA-256, in hex, of the secret from which the next final will be dealt. Never empty."""
     @_builtins.property
     def runtimes(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """The version of each runtime that a bot can use, by name, such as "python"."""
@@ -405,10 +412,11 @@ class GetServerInfoResponse(_message.Message):
         languages: _abc.Iterable[_builtins.str] | None = ...,
         team: _builtins.str = ...,
         person: _builtins.str = ...,
+        commitment: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "deadline", b"deadline"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "account", b"account", "bank", b"bank", "deadline", b"deadline", "ladder", b"ladder", "languages", b"languages", "limits", b"limits", "move_time", b"move_time", "packages", b"packages", "person", b"person", "platform", b"platform", "runtimes", b"runtimes", "sandboxed", b"sandboxed", "start_time", b"start_time", "team", b"team", "version", b"version", "wheel", b"wheel"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_deadline", b"_deadline", "account", b"account", "bank", b"bank", "commitment", b"commitment", "deadline", b"deadline", "ladder", b"ladder", "languages", b"languages", "limits", b"limits", "move_time", b"move_time", "packages", b"packages", "person", b"person", "platform", b"platform", "runtimes", b"runtimes", "sandboxed", b"sandboxed", "start_time", b"start_time", "team", b"team", "version", b"version", "wheel", b"wheel"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__deadline: _TypeAlias = _typing.Literal["deadline"]  # noqa: Y015
     _WhichOneofArgType__deadline: _TypeAlias = _typing.Literal["_deadline", b"_deadline"]  # noqa: Y015
@@ -868,6 +876,14 @@ class StartTournamentRequest(_message.Message):
     MOVE_TIME_FIELD_NUMBER: _builtins.int
     BANK_FIELD_NUMBER: _builtins.int
     START_TIME_FIELD_NUMBER: _builtins.int
+    SCHEDULE_FIELD_NUMBER: _builtins.int
+    TOP_FIELD_NUMBER: _builtins.int
+    SEEDED_BY_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    BUDGET_FIELD_NUMBER: _builtins.int
+    UNTIL_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
+    APART_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Empty lets the server pick one."""
     entrants: _builtins.bool
@@ -886,6 +902,18 @@ class StartTournamentRequest(_message.Message):
     """Spare seconds that a clock can hold. Unset, the ladder's."""
     start_time: _builtins.float
     """Seconds in which a bot must connect. Unset, the ladder's."""
+    schedule: _builtins.str
+    """"round-robin", "race" or "knockout". Empty means the first."""
+    top: _builtins.int
+    """The places that a race must get right, from 1. Unset means 3."""
+    seeded_by: _builtins.str
+    """The tournament whose standing seeds a knockout, which may be "ladder". Empty draws lots."""
+    matches: _builtins.int
+    """The most matches for each game, from one deal's. Unset, there is no such limit."""
+    budget: _builtins.float
+    """The seconds after which it ends, above 0. Unset, there is no such limit."""
+    until: _builtins.float
+    """When it ends, in seconds since 1970 UTC. Unset, there is no such limit."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids or published titles. Empty means the ladder's games."""
@@ -897,6 +925,14 @@ class StartTournamentRequest(_message.Message):
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Each value as `--option` takes it. With no games and no options, the ladder's."""
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Bots or teams that are left out. May be empty."""
+
+    @_builtins.property
+    def apart(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Each is two or more bots or teams that never sit together, joined by commas. May be empty."""
 
     def __init__(
         self,
@@ -913,15 +949,27 @@ class StartTournamentRequest(_message.Message):
         move_time: _builtins.float | None = ...,
         bank: _builtins.float | None = ...,
         start_time: _builtins.float | None = ...,
+        schedule: _builtins.str = ...,
+        top: _builtins.int | None = ...,
+        seeded_by: _builtins.str = ...,
+        matches: _builtins.int | None = ...,
+        budget: _builtins.float | None = ...,
+        until: _builtins.float | None = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
+        apart: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank", b"_bank", "_deals", b"_deals", "_max_lineups", b"_max_lineups", "_move_time", b"_move_time", "_players", b"_players", "_start_time", b"_start_time", "bank", b"bank", "deals", b"deals", "max_lineups", b"max_lineups", "move_time", b"move_time", "players", b"players", "start_time", b"start_time"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_bank", b"_bank", "_budget", b"_budget", "_deals", b"_deals", "_matches", b"_matches", "_max_lineups", b"_max_lineups", "_move_time", b"_move_time", "_players", b"_players", "_start_time", b"_start_time", "_top", b"_top", "_until", b"_until", "bank", b"bank", "budget", b"budget", "deals", b"deals", "matches", b"matches", "max_lineups", b"max_lineups", "move_time", b"move_time", "players", b"players", "start_time", b"start_time", "top", b"top", "until", b"until"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank", b"_bank", "_deals", b"_deals", "_max_lineups", b"_max_lineups", "_move_time", b"_move_time", "_players", b"_players", "_start_time", b"_start_time", "bank", b"bank", "bots", b"bots", "challenger", b"challenger", "deals", b"deals", "entrants", b"entrants", "games", b"games", "max_lineups", b"max_lineups", "move_time", b"move_time", "name", b"name", "options", b"options", "players", b"players", "start_time", b"start_time"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank", b"_bank", "_budget", b"_budget", "_deals", b"_deals", "_matches", b"_matches", "_max_lineups", b"_max_lineups", "_move_time", b"_move_time", "_players", b"_players", "_start_time", b"_start_time", "_top", b"_top", "_until", b"_until", "apart", b"apart", "bank", b"bank", "bots", b"bots", "budget", b"budget", "challenger", b"challenger", "deals", b"deals", "entrants", b"entrants", "exclude", b"exclude", "games", b"games", "matches", b"matches", "max_lineups", b"max_lineups", "move_time", b"move_time", "name", b"name", "options", b"options", "players", b"players", "schedule", b"schedule", "seeded_by", b"seeded_by", "start_time", b"start_time", "top", b"top", "until", b"until"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank: _TypeAlias = _typing.Literal["bank"]  # noqa: Y015
     _WhichOneofArgType__bank: _TypeAlias = _typing.Literal["_bank", b"_bank"]  # noqa: Y015
+    _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
+    _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
     _WhichOneofReturnType__deals: _TypeAlias = _typing.Literal["deals"]  # noqa: Y015
     _WhichOneofArgType__deals: _TypeAlias = _typing.Literal["_deals", b"_deals"]  # noqa: Y015
+    _WhichOneofReturnType__matches: _TypeAlias = _typing.Literal["matches"]  # noqa: Y015
+    _WhichOneofArgType__matches: _TypeAlias = _typing.Literal["_matches", b"_matches"]  # noqa: Y015
     _WhichOneofReturnType__max_lineups: _TypeAlias = _typing.Literal["max_lineups"]  # noqa: Y015
     _WhichOneofArgType__max_lineups: _TypeAlias = _typing.Literal["_max_lineups", b"_max_lineups"]  # noqa: Y015
     _WhichOneofReturnType__move_time: _TypeAlias = _typing.Literal["move_time"]  # noqa: Y015
@@ -930,10 +978,18 @@ class StartTournamentRequest(_message.Message):
     _WhichOneofArgType__players: _TypeAlias = _typing.Literal["_players", b"_players"]  # noqa: Y015
     _WhichOneofReturnType__start_time: _TypeAlias = _typing.Literal["start_time"]  # noqa: Y015
     _WhichOneofArgType__start_time: _TypeAlias = _typing.Literal["_start_time", b"_start_time"]  # noqa: Y015
+    _WhichOneofReturnType__top: _TypeAlias = _typing.Literal["top"]  # noqa: Y015
+    _WhichOneofArgType__top: _TypeAlias = _typing.Literal["_top", b"_top"]  # noqa: Y015
+    _WhichOneofReturnType__until: _TypeAlias = _typing.Literal["until"]  # noqa: Y015
+    _WhichOneofArgType__until: _TypeAlias = _typing.Literal["_until", b"_until"]  # noqa: Y015
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__bank) -> _WhichOneofReturnType__bank | None: ...
     @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__budget) -> _WhichOneofReturnType__budget | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__deals) -> _WhichOneofReturnType__deals | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__matches) -> _WhichOneofReturnType__matches | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__max_lineups) -> _WhichOneofReturnType__max_lineups | None: ...
     @_typing.overload
@@ -942,12 +998,205 @@ class StartTournamentRequest(_message.Message):
     def WhichOneof(self, oneof_group: _WhichOneofArgType__players) -> _WhichOneofReturnType__players | None: ...
     @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__start_time) -> _WhichOneofReturnType__start_time | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__top) -> _WhichOneofReturnType__top | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__until) -> _WhichOneofReturnType__until | None: ...
 
 Global___StartTournamentRequest: _TypeAlias = StartTournamentRequest  # noqa: Y015
 
 @_typing.final
-class StartTournamentResponse(_message.Message):
-    """The tournament is stored, and will be played."""
+class Estimate(_message.Message):
+    """What a tournament will cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    SCHEDULE_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    WORKERS_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    SECONDS_FIELD_NUMBER: _builtins.int
+    SECONDS_AT_MOST_FIELD_NUMBER: _builtins.int
+    GAMES_FIELD_NUMBER: _builtins.int
+    schedule: _builtins.str
+    """As in Tournament. Never empty."""
+    bots: _builtins.int
+    """From 1."""
+    workers: _builtins.int
+    """The workers that the server last had, from 1."""
+    matches: _builtins.int
+    """Of all games together: for a race the most, and for a knockout the fewest. 0 if that cannot be told."""
+    seconds: _builtins.float
+    """The likely time. Unset if the ladder has not played one of the games."""
+    seconds_at_most: _builtins.float
+    """The time if every move takes all that the clock gives. Above 0."""
+    @_builtins.property
+    def games(self) -> _containers.RepeatedCompositeFieldContainer[Global___GameEstimate]:
+        """Never empty."""
+
+    def __init__(
+        self,
+        *,
+        schedule: _builtins.str = ...,
+        bots: _builtins.int = ...,
+        workers: _builtins.int = ...,
+        matches: _builtins.int = ...,
+        seconds: _builtins.float | None = ...,
+        seconds_at_most: _builtins.float = ...,
+        games: _abc.Iterable[Global___GameEstimate] | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "seconds", b"seconds"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_seconds", b"_seconds", "bots", b"bots", "games", b"games", "matches", b"matches", "schedule", b"schedule", "seconds", b"seconds", "seconds_at_most", b"seconds_at_most", "workers", b"workers"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__seconds: _TypeAlias = _typing.Literal["seconds"]  # noqa: Y015
+    _WhichOneofArgType__seconds: _TypeAlias = _typing.Literal["_seconds", b"_seconds"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__seconds) -> _WhichOneofReturnType__seconds | None: ...
+
+Global___Estimate: _TypeAlias = Estimate  # noqa: Y015
+
+@_typing.final
+class GameEstimate(_message.Message):
+    """One game's part of an estimate."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    ERROR_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """The game's id. Never empty."""
+    matches: _builtins.int
+    """0 or more."""
+    error: _builtins.float
+    """The likely 95% error of a rating, in Elo points. Unset if it has no matches."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+        matches: _builtins.int = ...,
+        error: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_error", b"_error", "error", b"error", "game", b"game", "matches", b"matches"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__error: _TypeAlias = _typing.Literal["error"]  # noqa: Y015
+    _WhichOneofArgType__error: _TypeAlias = _typing.Literal["_error", b"_error"]  # noqa: Y015
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__error) -> _WhichOneofReturnType__error | None: ...
+
+Global___GameEstimate: _TypeAlias = GameEstimate  # noqa: Y015
+
+@_typing.final
+class PlanTournamentRequest(_message.Message):
+    """A tournament to cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tournament(self) -> Global___StartTournamentRequest:
+        """Unset, it is refused for having no bots."""
+
+    def __init__(
+        self,
+        *,
+        tournament: Global___StartTournamentRequest | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlanTournamentRequest: _TypeAlias = PlanTournamentRequest  # noqa: Y015
+
+@_typing.final
+class PlanTournamentResponse(_message.Message):
+    """What it would cost."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    ESTIMATE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def estimate(self) -> Global___Estimate:
+        """Always set."""
+
+    def __init__(
+        self,
+        *,
+        estimate: Global___Estimate | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___PlanTournamentResponse: _TypeAlias = PlanTournamentResponse  # noqa: Y015
+
+@_typing.final
+class ExtendTournamentRequest(_message.Message):
+    """What to add to a finished tournament. Its earlier limits no longer hold."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    NAME_FIELD_NUMBER: _builtins.int
+    BOTS_FIELD_NUMBER: _builtins.int
+    DEALS_FIELD_NUMBER: _builtins.int
+    MATCHES_FIELD_NUMBER: _builtins.int
+    BUDGET_FIELD_NUMBER: _builtins.int
+    UNTIL_FIELD_NUMBER: _builtins.int
+    name: _builtins.str
+    """Never the ladder."""
+    deals: _builtins.int
+    """The new total for each line-up, from 1. Unset, it stays, unless one of the limits below is set."""
+    matches: _builtins.int
+    """The new most matches for each game, counting those played. Unset, there is no such limit."""
+    budget: _builtins.float
+    """The seconds after which it ends again, above 0. Unset, there is no such limit."""
+    until: _builtins.float
+    """When it ends again, in seconds since 1970 UTC. Unset, there is no such limit."""
+    @_builtins.property
+    def bots(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Further bots, named as in StartTournamentRequest. May be empty."""
+
+    def __init__(
+        self,
+        *,
+        name: _builtins.str = ...,
+        bots: _abc.Iterable[_builtins.str] | None = ...,
+        deals: _builtins.int | None = ...,
+        matches: _builtins.int | None = ...,
+        budget: _builtins.float | None = ...,
+        until: _builtins.float | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_deals", b"_deals", "_matches", b"_matches", "_until", b"_until", "budget", b"budget", "deals", b"deals", "matches", b"matches", "until", b"until"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_budget", b"_budget", "_deals", b"_deals", "_matches", b"_matches", "_until", b"_until", "bots", b"bots", "budget", b"budget", "deals", b"deals", "matches", b"matches", "name", b"name", "until", b"until"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__budget: _TypeAlias = _typing.Literal["budget"]  # noqa: Y015
+    _WhichOneofArgType__budget: _TypeAlias = _typing.Literal["_budget", b"_budget"]  # noqa: Y015
+    _WhichOneofReturnType__deals: _TypeAlias = _typing.Literal["deals"]  # noqa: Y015
+    _WhichOneofArgType__deals: _TypeAlias = _typing.Literal["_deals", b"_deals"]  # noqa: Y015
+    _WhichOneofReturnType__matches: _TypeAlias = _typing.Literal["matches"]  # noqa: Y015
+    _WhichOneofArgType__matches: _TypeAlias = _typing.Literal["_matches", b"_matches"]  # noqa: Y015
+    _WhichOneofReturnType__until: _TypeAlias = _typing.Literal["until"]  # noqa: Y015
+    _WhichOneofArgType__until: _TypeAlias = _typing.Literal["_until", b"_until"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__budget) -> _WhichOneofReturnType__budget | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__deals) -> _WhichOneofReturnType__deals | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__matches) -> _WhichOneofReturnType__matches | None: ...
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__until) -> _WhichOneofReturnType__until | None: ...
+
+Global___ExtendTournamentRequest: _TypeAlias = ExtendTournamentRequest  # noqa: Y015
+
+@_typing.final
+class ExtendTournamentResponse(_message.Message):
+    """The tournament will be played on, or is still finished if nothing was missing."""
 
     DESCRIPTOR: _descriptor.Descriptor
 
@@ -964,6 +1213,36 @@ class StartTournamentResponse(_message.Message):
     _HasFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
     _ClearFieldArgType: _TypeAlias = _typing.Literal["tournament", b"tournament"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___ExtendTournamentResponse: _TypeAlias = ExtendTournamentResponse  # noqa: Y015
+
+@_typing.final
+class StartTournamentResponse(_message.Message):
+    """The tournament is stored, and will be played."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    TOURNAMENT_FIELD_NUMBER: _builtins.int
+    ESTIMATE_FIELD_NUMBER: _builtins.int
+    @_builtins.property
+    def tournament(self) -> Global___Tournament:
+        """Always set."""
+
+    @_builtins.property
+    def estimate(self) -> Global___Estimate:
+        """Always set."""
+
+    def __init__(
+        self,
+        *,
+        tournament: Global___Tournament | None = ...,
+        estimate: Global___Estimate | None = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate", "tournament", b"tournament"]  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["estimate", b"estimate", "tournament", b"tournament"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1111,22 +1390,38 @@ class GetRatingsRequest(_message.Message):
     NAME_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     WITH_JSON_FIELD_NUMBER: _builtins.int
+    POOLED_WITH_FIELD_NUMBER: _builtins.int
+    ANCHOR_FIELD_NUMBER: _builtins.int
+    EXCLUDE_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """A tournament's name. Empty means the ladder."""
     game: _builtins.str
     """A game's id or published title. Empty means all."""
     with_json: _builtins.bool
     """True also fills each table's `json`."""
+    anchor: _builtins.str
+    """"BOT=ELO": the bot to measure from, and its rating. Empty measures as the tournament does."""
+    @_builtins.property
+    def pooled_with(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Further tournaments whose matches count too. May be empty. This field and the next two need a token."""
+
+    @_builtins.property
+    def exclude(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """Bots or teams whose matches do not count. May be empty."""
+
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         game: _builtins.str = ...,
         with_json: _builtins.bool = ...,
+        pooled_with: _abc.Iterable[_builtins.str] | None = ...,
+        anchor: _builtins.str = ...,
+        exclude: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "name", b"name", "with_json", b"with_json"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["anchor", b"anchor", "exclude", b"exclude", "game", b"game", "name", b"name", "pooled_with", b"pooled_with", "with_json", b"with_json"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1139,6 +1434,9 @@ class GetRatingsResponse(_message.Message):
     DESCRIPTOR: _descriptor.Descriptor
 
     TABLES_FIELD_NUMBER: _builtins.int
+    BRACKET_JSON_FIELD_NUMBER: _builtins.int
+    bracket_json: _builtins.str
+    """A knockout's bracket, as `arena ratings --json` prints it. Empty for any other, and unless JSON is asked for."""
     @_builtins.property
     def tables(self) -> _containers.RepeatedCompositeFieldContainer[Global___RatingTable]:
         """One for each game, table size and set of options."""
@@ -1147,10 +1445,11 @@ class GetRatingsResponse(_message.Message):
         self,
         *,
         tables: _abc.Iterable[Global___RatingTable] | None = ...,
+        bracket_json: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["tables", b"tables"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bracket_json", b"bracket_json", "tables", b"tables"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -1173,7 +1472,7 @@ class RatingTable(_message.Message):
 
     @_builtins.property
     def rows(self) -> _containers.RepeatedCompositeFieldContainer[Global___Rating]:
-        """Best first within each group. Empty before any match."""
+        """Best first within each group, with newcomers last. Empty before any match."""
 
     def __init__(
         self,
@@ -1204,6 +1503,7 @@ class Rating(_message.Message):
     FAULTS_FIELD_NUMBER: _builtins.int
     PROVISIONAL_FIELD_NUMBER: _builtins.int
     GROUP_FIELD_NUMBER: _builtins.int
+    SURE_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """A house bot's name or "owner/name". Never empty."""
     version: _builtins.int
@@ -1220,6 +1520,8 @@ class Rating(_message.Message):
     """True if it has played under 10 deals."""
     group: _builtins.int
     """Ratings can be compared only within a group. The main one is 0."""
+    sure: _builtins.float
+    """In the top places of a race, the chance that it truly belongs in this one, from 0 to 1. Otherwise unset."""
     def __init__(
         self,
         *,
@@ -1231,13 +1533,19 @@ class Rating(_message.Message):
         faults: _builtins.int = ...,
         provisional: _builtins.bool = ...,
         group: _builtins.int = ...,
+        sure: _builtins.float | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "version", b"version"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["_sure", b"_sure", "_version", b"_version", "sure", b"sure", "version", b"version"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_version", b"_version", "bot", b"bot", "elo", b"elo", "error", b"error", "faults", b"faults", "group", b"group", "matches", b"matches", "provisional", b"provisional", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_sure", b"_sure", "_version", b"_version", "bot", b"bot", "elo", b"elo", "error", b"error", "faults", b"faults", "group", b"group", "matches", b"matches", "provisional", b"provisional", "sure", b"sure", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    _WhichOneofReturnType__sure: _TypeAlias = _typing.Literal["sure"]  # noqa: Y015
+    _WhichOneofArgType__sure: _TypeAlias = _typing.Literal["_sure", b"_sure"]  # noqa: Y015
     _WhichOneofReturnType__version: _TypeAlias = _typing.Literal["version"]  # noqa: Y015
     _WhichOneofArgType__version: _TypeAlias = _typing.Literal["_version", b"_version"]  # noqa: Y015
+    @_typing.overload
+    def WhichOneof(self, oneof_group: _WhichOneofArgType__sure) -> _WhichOneofReturnType__sure | None: ...
+    @_typing.overload
     def WhichOneof(self, oneof_group: _WhichOneofArgType__version) -> _WhichOneofReturnType__version | None: ...
 
 Global___Rating: _TypeAlias = Rating  # noqa: Y015

@@ -91,6 +91,16 @@ class ArenaServiceStub:
                 request_serializer=arena__protocol_dot_v1_dot_arena__pb2.StartTournamentRequest.SerializeToString,
                 response_deserializer=arena__protocol_dot_v1_dot_arena__pb2.StartTournamentResponse.FromString,
                 _registered_method=True)
+        self.PlanTournament = channel.unary_unary(
+                '/arena_protocol.v1.ArenaService/PlanTournament',
+                request_serializer=arena__protocol_dot_v1_dot_arena__pb2.PlanTournamentRequest.SerializeToString,
+                response_deserializer=arena__protocol_dot_v1_dot_arena__pb2.PlanTournamentResponse.FromString,
+                _registered_method=True)
+        self.ExtendTournament = channel.unary_unary(
+                '/arena_protocol.v1.ArenaService/ExtendTournament',
+                request_serializer=arena__protocol_dot_v1_dot_arena__pb2.ExtendTournamentRequest.SerializeToString,
+                response_deserializer=arena__protocol_dot_v1_dot_arena__pb2.ExtendTournamentResponse.FromString,
+                _registered_method=True)
         self.ListTournaments = channel.unary_unary(
                 '/arena_protocol.v1.ArenaService/ListTournaments',
                 request_serializer=arena__protocol_dot_v1_dot_arena__pb2.ListTournamentsRequest.SerializeToString,
@@ -200,6 +210,20 @@ class ArenaServiceServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def PlanTournament(self, request, context):
+        """Organiser. What such a tournament would cost, by the ladder's timings. Nothing is stored.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ExtendTournament(self, request, context):
+        """Organiser. Adds deals or bots to a finished tournament.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListTournaments(self, request, context):
         """Anyone. Every tournament, the ladder included, newest first.
         """
@@ -292,6 +316,16 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     servicer.StartTournament,
                     request_deserializer=arena__protocol_dot_v1_dot_arena__pb2.StartTournamentRequest.FromString,
                     response_serializer=arena__protocol_dot_v1_dot_arena__pb2.StartTournamentResponse.SerializeToString,
+            ),
+            'PlanTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.PlanTournament,
+                    request_deserializer=arena__protocol_dot_v1_dot_arena__pb2.PlanTournamentRequest.FromString,
+                    response_serializer=arena__protocol_dot_v1_dot_arena__pb2.PlanTournamentResponse.SerializeToString,
+            ),
+            'ExtendTournament': grpc.unary_unary_rpc_method_handler(
+                    servicer.ExtendTournament,
+                    request_deserializer=arena__protocol_dot_v1_dot_arena__pb2.ExtendTournamentRequest.FromString,
+                    response_serializer=arena__protocol_dot_v1_dot_arena__pb2.ExtendTournamentResponse.SerializeToString,
             ),
             'ListTournaments': grpc.unary_unary_rpc_method_handler(
                     servicer.ListTournaments,
@@ -618,6 +652,60 @@ class ArenaService:
             '/arena_protocol.v1.ArenaService/StartTournament',
             arena__protocol_dot_v1_dot_arena__pb2.StartTournamentRequest.SerializeToString,
             arena__protocol_dot_v1_dot_arena__pb2.StartTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def PlanTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena_protocol.v1.ArenaService/PlanTournament',
+            arena__protocol_dot_v1_dot_arena__pb2.PlanTournamentRequest.SerializeToString,
+            arena__protocol_dot_v1_dot_arena__pb2.PlanTournamentResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ExtendTournament(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena_protocol.v1.ArenaService/ExtendTournament',
+            arena__protocol_dot_v1_dot_arena__pb2.ExtendTournamentRequest.SerializeToString,
+            arena__protocol_dot_v1_dot_arena__pb2.ExtendTournamentResponse.FromString,
             options,
             channel_credentials,
             insecure,

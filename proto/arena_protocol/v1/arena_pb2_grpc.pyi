@@ -59,6 +59,10 @@ class ArenaServiceStub:
     """Organiser. Sets the time at which submissions close."""
     StartTournament: _grpc.UnaryUnaryMultiCallable[_arena_pb2.StartTournamentRequest, _arena_pb2.StartTournamentResponse]
     """Organiser. Starts a tournament, which the server finishes even if it is restarted."""
+    PlanTournament: _grpc.UnaryUnaryMultiCallable[_arena_pb2.PlanTournamentRequest, _arena_pb2.PlanTournamentResponse]
+    """Organiser. What such a tournament would cost, by the ladder's timings. Nothing is stored."""
+    ExtendTournament: _grpc.UnaryUnaryMultiCallable[_arena_pb2.ExtendTournamentRequest, _arena_pb2.ExtendTournamentResponse]
+    """Organiser. Adds deals or bots to a finished tournament."""
     ListTournaments: _grpc.UnaryUnaryMultiCallable[_arena_pb2.ListTournamentsRequest, _arena_pb2.ListTournamentsResponse]
     """Anyone. Every tournament, the ladder included, newest first."""
     WatchTournament: _grpc.UnaryStreamMultiCallable[_arena_pb2.WatchTournamentRequest, _arena_pb2.WatchTournamentResponse]
@@ -99,6 +103,10 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     """Organiser. Sets the time at which submissions close."""
     StartTournament: _aio.UnaryUnaryMultiCallable[_arena_pb2.StartTournamentRequest, _arena_pb2.StartTournamentResponse]  # type: ignore[assignment]
     """Organiser. Starts a tournament, which the server finishes even if it is restarted."""
+    PlanTournament: _aio.UnaryUnaryMultiCallable[_arena_pb2.PlanTournamentRequest, _arena_pb2.PlanTournamentResponse]  # type: ignore[assignment]
+    """Organiser. What such a tournament would cost, by the ladder's timings. Nothing is stored."""
+    ExtendTournament: _aio.UnaryUnaryMultiCallable[_arena_pb2.ExtendTournamentRequest, _arena_pb2.ExtendTournamentResponse]  # type: ignore[assignment]
+    """Organiser. Adds deals or bots to a finished tournament."""
     ListTournaments: _aio.UnaryUnaryMultiCallable[_arena_pb2.ListTournamentsRequest, _arena_pb2.ListTournamentsResponse]  # type: ignore[assignment]
     """Anyone. Every tournament, the ladder included, newest first."""
     WatchTournament: _aio.UnaryStreamMultiCallable[_arena_pb2.WatchTournamentRequest, _arena_pb2.WatchTournamentResponse]  # type: ignore[assignment]
@@ -202,6 +210,22 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.StartTournamentResponse, _abc.Awaitable[_arena_pb2.StartTournamentResponse]]:
         """Organiser. Starts a tournament, which the server finishes even if it is restarted."""
+
+    @_abc_1.abstractmethod
+    def PlanTournament(
+        self,
+        request: _arena_pb2.PlanTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_arena_pb2.PlanTournamentResponse, _abc.Awaitable[_arena_pb2.PlanTournamentResponse]]:
+        """Organiser. What such a tournament would cost, by the ladder's timings. Nothing is stored."""
+
+    @_abc_1.abstractmethod
+    def ExtendTournament(
+        self,
+        request: _arena_pb2.ExtendTournamentRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_arena_pb2.ExtendTournamentResponse, _abc.Awaitable[_arena_pb2.ExtendTournamentResponse]]:
+        """Organiser. Adds deals or bots to a finished tournament."""
 
     @_abc_1.abstractmethod
     def ListTournaments(

@@ -1,33 +1,25 @@
 """What a planned tournament will cost, and how good its ratings will be."""
 
-from arena_tournaments.model.estimates import Estimate, GameEstimate
 import math
-import tempfile
 import time
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
-from pathlib import Path
+from dataclasses import replace
 from statistics import fmean
 from typing import Final
 
 from arena_engine import Setup
 from arena_engine.rng import Rng
 from arena_tournaments.dispatch.backlog import MAX_PROGRAMS
-from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS
-from arena_tournaments.dispatch.running import remaining_job
-from arena_tournaments.model.keys import Key
+from arena_tournaments.model.estimates import Estimate, GameEstimate
 from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import LADDER
-from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.schedules.round_robin import RoundRobin, passes_for
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.timings import Timing, timing_of, workers_of
-from arena_tournaments.workers.workers import Workers, capacity
 
-LONGEST_PILOT: Final = 60.0
 _SAMPLE_GAMES: Final = 20
 # What a deal takes of a worker apart from its bots' thinking, roughly. It keeps tiny times of thought from mattering.
 _BARE_DEAL_SECONDS: Final = 0.002
@@ -37,25 +29,6 @@ _FEWEST_BLOCKS: Final = 3
 _FIT_SECONDS: Final = 0.5
 _FIT_SECONDS_A_MATCH: Final = 1e-5
 _ELO_FOR_95_PERCENT: Final = 1.96 * 400 / math.log(10)
-
-
-def estimate_by_pilot(plan: Plan, workers: Workers, sandbox: Sandbox | None, opening: float) -> Estimate:
-    """Plays other deals for a few seconds, into a store that is thrown away. `opening` is the time spent so far."""
-    rehearsal = replace(_with_lineups(plan), key=Key.new(), schedule="pilot", budget=LONGEST_PILOT, until=None)
-    with tempfile.TemporaryDirectory(prefix="arena-pilot-") as folder:
-        db = Database(Path(folder), create=True)
-        pilot = tournaments.create(db, None, rehearsal)
-        job, began, own_time = remaining_job(db, pilot, sandbox), time.monotonic(), time.thread_time()
-        waits = [0.0]
-        drive(job, workers, lambda: None if job.blocks_kept else waits.append(time.monotonic() - began))
-        # This thread cuts and stores every deal.
-        deals = sum(event.played for event in tournaments.find(db, None).events)
-        storing = (time.thread_time() - own_time) / max(deals, 1000)
-        timings = {event.id: timing_of(db, stored.id) for event, stored in zip(plan.events, pilot.events, strict=True)}
-        db.connection.close()
-    timed = {id: replace(each, per_deal=each.per_deal + storing) for id, each in timings.items() if each}
-    # Workers load their code with their first block.
-    return estimate(plan, timed, capacity(workers), opening + min(waits[-1], BLOCK_SECONDS))
 
 
 def estimate_by_ladder(db: Database, plan: Plan) -> Estimate:
@@ -72,7 +45,7 @@ def estimate_by_ladder(db: Database, plan: Plan) -> Estimate:
 def estimate(plan: Plan, timings: Mapping[int, Timing], workers: int, opening: float = 0.0) -> Estimate:
     """`timings` is by event."""
     limit, workers = plan.seconds_left(time.time()), max(1, workers)
-    plan = _with_lineups(plan)
+    plan = with_lineups(plan)
     deals = [float(event.deals) for event in plan.events]
     seconds = None
     if timings.keys() >= {event.id for event in plan.events}:
@@ -86,7 +59,9 @@ def estimate(plan: Plan, timings: Mapping[int, Timing], workers: int, opening: f
         matches = sum(deals) * plan.events[0].setup.players
         seconds = round(min(limit, opening + playing + _FIT_SECONDS + _FIT_SECONDS_A_MATCH * matches), 1)
     games = [
-        GameEstimate(game=event.setup.game.id, matches=int(each) * event.setup.players, error=_likely_error(event, int(each)))
+        GameEstimate(
+            game=event.setup.game.id, matches=int(each) * event.setup.players, error=_likely_error(event, int(each))
+        )
         for event, each in zip(plan.events, deals, strict=True)
     ]
     at_most = max(seconds or 0, round(min(limit, opening + seconds_at_most(plan, workers)), 1))
@@ -111,7 +86,7 @@ def seconds_at_most(plan: Plan, workers: int) -> float:
     return plan.limits.start_time + plan.limits.bank + moves * plan.limits.move_time / max(1, busy)
 
 
-def _with_lineups(plan: Plan) -> Plan:
+def with_lineups(plan: Plan) -> Plan:
     """A schedule that plans no line-ups is timed on a round robin's."""
     events = []
     for event in plan.events:

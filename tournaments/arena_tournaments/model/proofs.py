@@ -57,7 +57,9 @@ class Proof(BaseModel):
     games: list[GameDeals]
 
     def key(self) -> Key:
-        first, *later = ((each.first_deal, final_key(bytes.fromhex(each.secret), each.digests)) for each in self.secrets)
+        first, *later = (
+            (each.first_deal, final_key(bytes.fromhex(each.secret), each.digests)) for each in self.secrets
+        )
         return Key(first[1].secret, tuple(later))
 
 

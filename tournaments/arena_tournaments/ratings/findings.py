@@ -1,6 +1,7 @@
 """What a schedule has found out that no table shows. It is stored with each round."""
 
 from typing import Final
+
 from pydantic import BaseModel
 
 FINAL: Final = "Final"

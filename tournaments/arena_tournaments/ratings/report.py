@@ -1,6 +1,5 @@
 """Tables as JSON and as CSV, for the command line and the web alike."""
 
-from arena_tournaments.ratings.findings import Stage
 import csv
 import io
 import json
@@ -9,6 +8,7 @@ from collections.abc import Sequence
 from typing import Any, Final
 
 from arena_tournaments.model.text import printable
+from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Table
 

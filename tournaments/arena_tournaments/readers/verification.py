@@ -59,7 +59,9 @@ class Verification:
             if commitment_to(bytes.fromhex(each.secret)) != each.commitment:
                 raise NotVerified(f"The secret that it reveals is not the one behind the commitment {each.commitment}.")
             if commitments and each.commitment not in commitments:
-                raise NotVerified(f"Its deals come from the commitment {each.commitment}, which is not one that you gave.")
+                raise NotVerified(
+                    f"Its deals come from the commitment {each.commitment}, which is not one that you gave."
+                )
             # An extension may have added entries, which only its own key and later ones hold.
             if Counter(each.digests) - entered or (each is self.proof.secrets[-1] and entered != Counter(each.digests)):
                 raise NotVerified("Its key was not made from the digests of its entries.")
@@ -79,7 +81,11 @@ class Verification:
             raise NotVerified(f"this match of {where} is in the file twice.")
         rotations.add(rotation)
         known = range(1, len(self.proof.entries) + 1)
-        if draw != first or len(draw.lineup) > len(ids) or not all(id in known for id in (*draw.lineup, *event.fillers)):
+        if (
+            draw != first
+            or len(draw.lineup) > len(ids)
+            or not all(id in known for id in (*draw.lineup, *event.fillers))
+        ):
             raise NotVerified(f"this is not the line-up of {where}.")
         deal = event.deal(Fixture(0, tuple(sorted(draw.lineup)), draw.number, 1, draw.earlier), draw.number)
         seated = [self.proof.entries[id - 1] for id in deal.rotated(rotation)]
@@ -106,7 +112,9 @@ class Verification:
             unlisted = set(found)
             for number in (number for first, length in each.deals for number in range(first, first + length)):
                 if missing := each.players - (len(found[number][1]) if number in unlisted else 0):
-                    raise NotVerified(f"Deal {number} of {game} lacks {counted(missing, 'match')} of its {each.players}.")
+                    raise NotVerified(
+                        f"Deal {number} of {game} lacks {counted(missing, 'match')} of its {each.players}."
+                    )
                 unlisted.remove(number)
             if unlisted:
                 raise NotVerified(f"Deal {min(unlisted)} of {game} is not one that the tournament played.")

@@ -7,7 +7,7 @@ from dataclasses import replace
 from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.model.deals import Fixture, Round
 from arena_tournaments.model.entrants import Entrant
-from arena_tournaments.model.plan import Event, Plan, Terms
+from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import MAX_BOTS, TournamentSettings
 from arena_tournaments.schedules.planning import find_schedule, with_planned_deals
 from arena_tournaments.store import final_secrets, rounds, tournaments
@@ -52,9 +52,13 @@ def extend(
         )
         plan = replace(old, entrants=entrants, terms=terms, budget=settings.budget, until=settings.until)
         deals_each = _deals_each(old, settings, max(had.values(), default=1))
-        events = [_extended(plan, replace(event, deals_each=deals_each), len(old.entrants), had) for event in old.events]
-        if len(entrants) == len(old.entrants) and not plan.has_time_limit and all(
-            event.deals <= progress.played for event, progress in zip(events, tournament.events, strict=True)
+        events = [
+            _extended(plan, replace(event, deals_each=deals_each), len(old.entrants), had) for event in old.events
+        ]
+        if (
+            len(entrants) == len(old.entrants)
+            and not plan.has_time_limit
+            and all(event.deals <= progress.played for event, progress in zip(events, tournament.events, strict=True))
         ):
             return tournament
         tournaments.reopen(db, tournament.id, replace(plan, events=events), old)
@@ -114,7 +118,9 @@ def _deals_each(old: Plan, settings: TournamentSettings, most_had: int) -> int:
 def _extended(plan: Plan, event: Event, old_bots: int, had: Mapping[tuple[int, tuple[int, ...]], int]) -> Event:
     """The event with the line-ups that hold a new bot, and with all the deals that it will then have had."""
     terms = plan.terms
-    playing = [bot for bot in plan.entrants.values() if bot.plays(event.setup.game.id) and bot.id not in terms.stand_ins]
+    playing = [
+        bot for bot in plan.entrants.values() if bot.plays(event.setup.game.id) and bot.id not in terms.stand_ins
+    ]
     if playing and playing[-1].id > old_bots:
         chosen = find_schedule(plan.schedule).choose_lineups(playing, event.setup, terms, event.key.lineup_seed())
         event = replace(event, lineups=[*event.lineups, *(lineup for lineup in chosen if lineup[-1] > old_bots)])

@@ -31,7 +31,7 @@ _PRIOR: Final = 400.0
 
 
 def shape_of(bots: int, seats: int) -> Iterator[tuple[int, int]]:
-    """For each stage, its number of tables and of byes. Only the first has byes, or tables that are short of bots."""
+    """For each stage, its number of tables and of byes. With an even number of seats, only the first has byes."""
     go_on = _half(seats)
     sizes = [seats]
     while sizes[-1] < bots:

@@ -1,7 +1,7 @@
 """A few seconds of each game of a planned tournament, to time it."""
 
 from collections import defaultdict
-from itertools import combinations, cycle, islice
+from itertools import cycle, islice
 from typing import Final
 
 from arena_tournaments.model.deals import Fixture, Round

@@ -53,8 +53,8 @@ def proof_of(db: Database, tournament: Tournament, events: Sequence[EventProgres
     """None until it is finished: a cancelled one can be resumed, and its secret would give away the deals to come."""
     with db.transaction(writing=False):
         rows = db.rows(
-            "SELECT secret, published, first_deal, digests FROM secrets JOIN tournaments ON tournaments.id = tournament "
-            "WHERE tournament = ? AND state = ? ORDER BY secrets.id",
+            "SELECT secret, published, first_deal, digests FROM secrets "
+            "JOIN tournaments ON tournaments.id = tournament WHERE tournament = ? AND state = ? ORDER BY secrets.id",
             *(tournament.id, State.FINISHED.value),
         )
         if not rows:
@@ -65,11 +65,17 @@ def proof_of(db: Database, tournament: Tournament, events: Sequence[EventProgres
             played = db.rows("SELECT deal FROM matches WHERE event = ? AND rotation = 0 ORDER BY deal", event.id)
             deals = list(rounds.runs_of(deal for (deal,) in played))
             games.append(
-                GameDeals(game=setup.game.id, players=setup.players, options=setup.options, fillers=fillers, deals=deals)
+                GameDeals(
+                    game=setup.game.id, players=setup.players, options=setup.options, fillers=fillers, deals=deals
+                )
             )
     revealed = [
         Revealed(
-            commitment=commitment_to(secret), secret=secret.hex(), published=at, first_deal=first, digests=json.loads(digests)
+            commitment=commitment_to(secret),
+            secret=secret.hex(),
+            published=at,
+            first_deal=first,
+            digests=json.loads(digests),
         )
         for secret, at, first, digests in rows
     ]

@@ -34,7 +34,9 @@ def pooled_tables(
         everyone = [bot for own in entrants.values() for bot in own.values()]
         gone = {label for name in excluded for label in _labels(everyone, name, "--exclude")}
         if anchor:
-            anchor = anchor._replace(bot=_labels([bot for bot in everyone if bot.label not in gone], anchor.bot, "--anchor")[-1])
+            anchor = anchor._replace(
+                bot=_labels([bot for bot in everyone if bot.label not in gone], anchor.bot, "--anchor")[-1]
+            )
         events = [(each, event) for each in pool for event in each.events if game in (None, event.setup.game.id)]
         if not events:
             raise ArenaError(f"None of these tournaments played {game}.")
@@ -60,7 +62,7 @@ def _table(
     for tournament, event in events:
         own = entrants[tournament.name]
         results = results_of(db, event, own, tournament.is_endless)
-        results = results.only(~np.array([name in gone for name in results.names])[results.bots].any(axis=1))
+        results = results.only(np.array([name in gone for name in results.names])[results.bots].sum(axis=1) == 0)
         # Tournaments with one seed have the same cards, and those must not pass for new evidence.
         key = tournaments.event_key(tournaments.key_of(db, tournament.id), tournament, event)
         numbers, deal_of_match = np.unique(results.deal, return_inverse=True)
@@ -114,7 +116,9 @@ def _told_apart(entrants: dict[str, dict[int, Entrant]]) -> dict[str, dict[int, 
 def _labels(bots: Iterable[Entrant], name: str, flag: str) -> list[str]:
     """Of the bots that a label, a name or a team's name means, earliest version first."""
     bots = list(bots)
-    if not (found := [bot.label for bot in bots if name in (bot.label, bot.name, f"{bot.name}@{bot.version}", bot.owner)]):
+    if not (
+        found := [bot.label for bot in bots if name in (bot.label, bot.name, f"{bot.name}@{bot.version}", bot.owner)]
+    ):
         known = dict.fromkeys(bot.name for bot in bots)
         raise ArenaError(f"{flag}: {quoted(name)} played none of these matches. {suggest(name, known)}")
     return found

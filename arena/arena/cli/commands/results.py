@@ -7,6 +7,7 @@ from typing import Annotated, Final
 import typer
 
 from arena.cli import options as shared
+from arena.cli.commands.verify import verify
 from arena.cli.options import DEFAULT_DATA, TOURNAMENTS, Csv, Data, Json, Server, Token
 
 Game = Annotated[str | None, typer.Option("--game", metavar="G", help="Only this game.")]
@@ -17,7 +18,7 @@ MOST_REPLAYS: Final = 10_000
 
 
 def register(app: typer.Typer) -> None:
-    for command in (ratings, export, rate, site):
+    for command in (ratings, export, verify, rate, site):
         app.command(rich_help_panel=TOURNAMENTS)(command)
 
 
@@ -47,7 +48,9 @@ def ratings(
         from arena_protocol.v1.arena_pb2 import GetRatingsRequest
 
         first, *others = names or [""]
-        request = GetRatingsRequest(name=first, game=game, pooled_with=others, anchor=anchor, exclude=exclude)
+        request = GetRatingsRequest(
+            name=first, game=game or "", pooled_with=others, anchor=anchor or "", exclude=exclude
+        )
         with Client(server, token) as client:
             print_ratings(client, request, json, csv)
         return

@@ -48,7 +48,9 @@ def run(
     until: shared.Until = None,
     plan: Annotated[bool, typer.Option("--plan", help="Say what it would cost, and store nothing.")] = False,
     exclude: Annotated[list[str] | None, typer.Option(metavar="B", help="Leave out a bot or team. Repeatable.")] = None,
-    apart: Annotated[list[str] | None, typer.Option(metavar="A,B", help="Never seat these together. Repeatable.")] = None,
+    apart: Annotated[
+        list[str] | None, typer.Option(metavar="A,B", help="Never seat these together. Repeatable.")
+    ] = None,
     seed: Seed = None,
     name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="What to store it as.")] = None,
     move_time: shared.MoveTime = None,

@@ -5,11 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import TOURNAMENTS, Json
-
-
-def register(app: typer.Typer) -> None:
-    app.command(rich_help_panel=TOURNAMENTS)(verify)
+from arena.cli.options import Json
 
 
 def verify(
@@ -32,7 +28,9 @@ def verify(
         checked = Verification(file, [each.strip().lower() for each in commitment or ()])
     except NotVerified as error:
         reason = printable(str(error))
-        print(dumps({"verified": False, "reason": reason}) if json else f"Not verified. {reason[0].upper()}{reason[1:]}")
+        print(
+            dumps({"verified": False, "reason": reason}) if json else f"Not verified. {reason[0].upper()}{reason[1:]}"
+        )
         raise typer.Exit(1) from None
     proof = checked.proof
     games = [each.game for each in proof.games]
@@ -43,7 +41,11 @@ def verify(
         entries = [entry.model_dump() for entry in proof.entries]
         print(dumps({"verified": True, **found, "commitments": commitments, "entries": entries}))
         return
-    print(printable(f"Verified: {counted(checked.matches, 'match')} on {counted(checked.deals, 'deal')} of {', '.join(games)}."))
+    print(
+        printable(
+            f"Verified: {counted(checked.matches, 'match')} on {counted(checked.deals, 'deal')} of {', '.join(games)}."
+        )
+    )
     for each in proof.secrets:
         print(f"From deal {each.first_deal}: commitment {each.commitment}, dated {local_time(each.published)}")
     for entry in (entry for entry in proof.entries if entry.digest):
