@@ -1,12 +1,20 @@
 """Races against simulated bots. `pytest -m release -s` prints the figures of the manual."""
 
+from contextlib import closing
 from itertools import combinations
 
 import numpy as np
 import pytest
 
+from arena_tournaments.dispatch import running
+from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.ratings.fit import ELO_PER_UNIT
+from arena_tournaments.store import tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.tables import current_tables
+from arena_tournaments.workers.opening import InProcess
 from support.races import Simulated, by_elo, made_up_plan, podium
+from support.referee import plan_of
 
 
 def trials(fields, **settings):
@@ -40,6 +48,21 @@ def test_a_race_does_as_well_as_a_round_robin_of_ten_times_its_matches_with_hone
     assert were == pytest.approx(said, abs=0.04)
 
 
+@pytest.mark.release
+def test_on_real_games_a_race_does_as_well_as_a_round_robin_of_three_times_its_matches(tmp_path):
+    bots, right = [f"greedy:blunders={n / 40}" for n in range(40)], {"race": 0, "round-robin": 0}
+    for seed in range(30):
+        for schedule, matches in (("race", 3000), ("round-robin", 9000)):
+            db = Database(tmp_path / f"{schedule}{seed}", create=True)
+            plan = plan_of(*bots, games=["thirteen"], deals=None, seed=seed, schedule=schedule, matches=matches)
+            with closing(InProcess()) as workers:
+                drive(running.remaining_job(db, running.start(db, plan, "cup", "cup"), None), workers)
+            (table,) = current_tables(db, tournaments.find(db, "cup"))
+            right[schedule] += [row.bot for row in table.rows[:3]] == bots[:3]
+        print(seed + 1, "seeds:", right, flush=True)
+    assert right["race"] >= right["round-robin"]
+
+
 def test_a_race_beats_a_round_robin_of_as_many_matches():
     right, covered, _ = trials(15, schedule="race", matches=4000)
     assert right >= trials(15, matches=4000)[0] + 0.2
@@ -68,7 +91,9 @@ def test_the_overall_places_keep_a_game_going_whose_own_top_is_settled():
     # Each game has a clear winner, but the overall one depends on second place in the first.
     elos = {1: [900, 300, 300, 0, 0], 2: [0, 900, 600, 300, 150], 3: [0, 600, 900, 300, 150]}
     games = ["tightrope", "thirteen", "take-that"]
-    simulated = race([0] * 5, lambda event, bots: by_elo(elos[event.id])(event, bots), games=games, top=1, matches=2000)
+    simulated = race(
+        [0] * 5, lambda event, bots: by_elo(elos[event.id])(event, bots), 1, games=games, top=1, matches=2000
+    )
     first, second, _ = (len(simulated.results(event).deal) for event in simulated.plan.events)
     assert first == 2000 > 2 * second
     overall = simulated.findings.overall_chances

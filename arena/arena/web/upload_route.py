@@ -21,7 +21,7 @@ from starlette.routing import Route
 from arena.web import forms
 from arena.web.sessions import PRIVATE, Visits
 from arena_engine.errors import ArenaError, quoted
-from arena_tournaments.bot_files.limits import MAX_ARCHIVE_BYTES, MIB, MAX_ENTRIES, check_path
+from arena_tournaments.bot_files.limits import MAX_ARCHIVE_BYTES, MAX_ENTRIES, MIB, check_path
 from arena_tournaments.bot_files.loading import ARCHIVE_SUFFIXES
 
 _CHUNK_BYTES: Final = 1 << 20

@@ -148,6 +148,7 @@ def info(json: Json = False, server: Server = None, token: Token = None) -> None
         "platform": about.platform,
         "sandboxed": about.sandboxed,
         "deadline": local_time(about.deadline) if about.HasField("deadline") else None,
+        "commitment": about.commitment,
         "games": [setup.game for setup in about.ladder],
         "players": about.ladder[0].players,
         "options": {name: value for setup in about.ladder for name, value in setup.options.items()},
