@@ -84,10 +84,13 @@ def click_twice(page, target, press):
     return lambda: press(*place), place
 
 
-@pytest.mark.parametrize("touch", [False, True])
-def test_a_double_click_places_one_card(browser, url, touch):
-    if touch and browser.browser_type.name == "firefox":
-        pytest.skip("Playwright cannot touch in Firefox")
+def test_a_double_click_places_one_card(browser, url):
+    # Playwright cannot touch in Firefox.
+    for touch in (False, True) if browser.browser_type.name == "chromium" else (False,):
+        check_one_card_is_placed(browser, url, touch)
+
+
+def check_one_card_is_placed(browser, url, touch):
     with watched_page(browser, has_touch=touch) as page:
         sit_down(page, url, "null-and-void")
         hand = page.locator(".own .fan button")

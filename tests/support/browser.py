@@ -78,7 +78,7 @@ def firefox():
     """The system's Firefox, which Playwright drives through WebDriver BiDi."""
     from playwright.sync_api import sync_playwright
 
-    if not (program := installed("firefox-esr") or installed("firefox")):
+    if not (program := installed("firefox")):
         unavailable("needs `firefox` on the PATH")
     need(program)
     # Whatever Firefox would fetch by itself goes to a closed port here. Loopback never goes through a proxy.
