@@ -30,7 +30,9 @@ def server(tmp_path_factory):
         yield server
 
 
-@pytest.mark.parametrize("language", COMPILERS)
+@pytest.mark.parametrize(
+    "language", ["cpp", "javascript", *(pytest.param(id, marks=pytest.mark.release) for id in ("go", "java", "rust"))]
+)
 def test_each_starter_is_built_by_the_server_and_rated(server, language):
     name = f"fox{LANGUAGES[language].suffixes[0]}"
     arena("new", language, name, cwd=server.folder)
