@@ -9,7 +9,7 @@ def test_every_benchmark_runs_at_a_small_size_and_loses_nothing(tmp_path):
     report = json.loads(arena("bench", "--scale", "--size", 0.005, "--json", cwd=tmp_path).stdout)
     rows, bounds = report["rows"], report["scale"]
     assert len({row["work"] for row in rows}) == len(rows) == 9
-    assert len({bound["what"] for bound in bounds}) == len(bounds) == 21
+    assert len({bound["what"] for bound in bounds}) == len(bounds) == 27
     assert all(0 < row[side] < math.inf for row in rows for side in ("ours", "theirs"))
 
     by_game = [row for row in rows if row["by_game"]]
@@ -21,8 +21,8 @@ def test_every_benchmark_runs_at_a_small_size_and_loses_nothing(tmp_path):
     assert not any(row["holds"] for row in rows if row["ours"] < row["must"] * row["theirs"])
 
     measured = {bound["what"]: bound["value"] for bound in bounds}
-    (lost,) = (what for what in measured if what.endswith("lost or faulted"))
-    assert measured.pop(lost) == 0
+    failures = [what for what in measured if what.endswith(("lost or faulted", "lost", "by their arrival"))]
+    assert [measured.pop(what) for what in failures] == [0, 0, 0]
     assert all(0 < value < math.inf for value in measured.values())
     # A size in bytes, unlike a speed, is the same on a busy machine. A stored match has at least its shuffles.
     assert 50 < measured["A stored match, with its replay"] < 1000

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from arena.bench import engine, load, scale, search, server, tournaments, web
+from arena.bench import deadline_rush, engine, load, scale, search, server, tournaments, web
 from arena.bench.row import Bound, Row
 from arena_tournaments.workers.opening import open_workers
 
@@ -22,4 +22,5 @@ def run_suite(size: float, at_scale: bool, say: Callable[[str], None]) -> tuple[
         rows += web.rows(4 * size, max(2000, round(1_000_000 * size)))
         bounds += server.bounds(size)
         bounds += load.bounds(size)
+        bounds += deadline_rush.bounds(size)
     return rows, bounds
