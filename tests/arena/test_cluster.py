@@ -139,6 +139,7 @@ class Cluster:
 
 @pytest.fixture(scope="module")
 def cluster(tmp_path_factory):
+    need("mount")
     with Machine() as head, Machine() as other:
         cluster = Cluster(tmp_path_factory.mktemp("cluster"), head, other)
         yield cluster

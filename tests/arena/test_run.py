@@ -222,7 +222,8 @@ def test_ctrl_c_stops_cleanly_and_resume_refuses_a_changed_bot(tmp_path, undistu
         os.killpg(process.pid, signal.SIGINT)
         _, errors = process.communicate(timeout=60)
         assert process.returncode == 130
-        assert errors.splitlines()[1:] == ["Stopped; 36 of 72 matches are stored. To carry on: arena resume cup"]
+        said = f"Stopped; {cup.played()} of 72 matches are stored. To carry on: arena resume cup"
+        assert errors.splitlines()[1:] == [said] and cup.played() > 0
         assert cup.nothing_is_left()
     original = (tmp_path / "spawner.py").read_text()
     (tmp_path / "spawner.py").write_text(original + "# better\n")

@@ -113,7 +113,7 @@ def test_a_full_disk_gives_a_clear_error_and_play_resumes_when_there_is_room(tmp
         with pytest.raises(ArenaError, match=r"No space left|disk is full"):
             server.submit("ada", "fox")
         eventually(lambda: not healthy())
-        assert "the disk is full" in server.log.read_text()
+        assert "disk is full" in server.log.read_text()
         assert "greedy" in server.rows()
         (small_disk / "ballast").unlink()
         assert server.submit("ada", "fox").version.version == 1

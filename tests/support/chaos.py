@@ -66,8 +66,9 @@ class Node:
 
     def __init__(self, folder, *arguments):
         self.cache, self.broken, self.arguments = small_disk(folder / "cache"), folder / "broken", arguments
+        bwrap = os.path.realpath(shutil.which("bwrap"))
         (folder / "bwrap").write_text(
-            f'#!/bin/sh\n[ -e {self.broken} ] && echo "bwrap: no" && exit 1\nexec {shutil.which("bwrap")} "$@"\n'
+            f'#!/bin/sh\n[ -e {self.broken} ] && echo "bwrap: no" && exit 1\nexec {bwrap} "$@"\n'
         )
         (folder / "bwrap").chmod(0o755)
         self.env = {**os.environ, "ARENA_CACHE": str(self.cache), "PATH": f"{folder}:{os.environ['PATH']}"}

@@ -2,7 +2,6 @@
 
 import json
 import os
-import shutil
 import signal
 import subprocess
 from contextlib import closing
@@ -22,6 +21,7 @@ from arena_tournaments.schedules.trial import Trial
 from arena_tournaments.workers.opening import InProcess
 from arena_tournaments.workers.workers import Lane
 from support import ARENA, arena, eventually, need
+from support.programs import installed
 from support.referee import Collected, is_alive, kit_bot, pids_in, plan_of, play, spawner
 from support.shipping import write_files
 
@@ -33,7 +33,7 @@ def broken_sandbox(tmp_path, monkeypatch):
     """bubblewrap fails for as long as the file that this gives is there."""
     need("bwrap", "prlimit", "setpriv")
     flag = tmp_path / "broken"
-    stand_in = f'#!/bin/sh\n[ -e {flag} ] && echo "bwrap: no namespace" && exit 1\nexec {shutil.which("bwrap")} "$@"\n'
+    stand_in = f'#!/bin/sh\n[ -e {flag} ] && echo "bwrap: no namespace" && exit 1\nexec {installed("bwrap")} "$@"\n'
     write_files(tmp_path / "bin", {"bwrap": stand_in})
     (tmp_path / "bin/bwrap").chmod(0o755)
     monkeypatch.setenv("PATH", f"{tmp_path / 'bin'}{os.pathsep}{os.environ['PATH']}")

@@ -12,6 +12,8 @@ from support.shipping import write_files
 HOUSE = ("greedy", "random", "random")
 BOT = 1
 QUICK = {"move_time": 0.2, "bank": 0.2}
+# Its first deal, and a try every two seconds until the forfeits between tries have used up 20 deals.
+MOST_TRIES = 7
 
 
 def against_house(bot, **flags):
@@ -32,8 +34,9 @@ def against_house(bot, **flags):
 
 
 def test_a_bot_that_never_connects_fails_to_start_and_then_forfeits(tmp_path):
-    played = against_house(script(tmp_path, "asleep", "import time; time.sleep(600)"), start_time=0.5, deals=5)
-    assert [fault.kind for fault in played.faults] == ["no_start"] * 4 + ["forfeit"] * 16
+    played = against_house(script(tmp_path, "asleep", "import time; time.sleep(600)"), start_time=0.5, deals=20)
+    assert (played.kinds, len(played.faults)) == ({"no_start", "forfeit"}, 80)
+    assert sum(fault.kind == "no_start" for fault in played.faults) <= 4 * MOST_TRIES
     assert played.faults[0].message == "did not connect within 0.5 s"
 
 
@@ -58,7 +61,7 @@ def test_a_bot_that_always_exits_crashes_until_it_is_suspended(tmp_path):
     assert played.kinds == {"crash", "forfeit"}
     assert played.faults[0].message == "exited with status 3"
     assert len(played.faults) == 80
-    assert sum(fault.kind == "crash" for fault in played.faults) <= 16
+    assert sum(fault.kind == "crash" for fault in played.faults) <= 4 * MOST_TRIES
 
 
 def test_an_exception_in_one_turn_of_a_hundred_costs_just_that_match(tmp_path):

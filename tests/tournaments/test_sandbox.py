@@ -56,7 +56,7 @@ class Server:
     def __init__(self, folder, drops_root):
         self.folder = folder
         self.drops_root = drops_root
-        self.environment = {**os.environ, "ARENA_CACHE": str(folder / "cache"), "HOME": str(folder / "home")}
+        self.environment = {"ARENA_CACHE": str(folder / "cache"), "HOME": str(folder / "home")}
         (folder / "private").mkdir(mode=0o700)
 
     def start(self, path, **limits):
@@ -66,7 +66,7 @@ class Server:
         return subprocess.Popen(
             [*command, json.dumps(limits)],
             cwd=self.folder,
-            env=self.environment,
+            env=os.environ | self.environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
