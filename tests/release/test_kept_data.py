@@ -64,6 +64,16 @@ def test_an_interrupted_tournament_resumes_with_the_deals_it_would_have_had(rele
     assert lost(stored, records) == []
 
 
+def test_a_finished_tournament_is_extended_with_new_cards_and_keeps_its_own(release):
+    release.arena("resume", "half", "--workers", 0)
+    before = release.records("half")
+    release.arena("extend", "half", "--bot", "greedy:blunders=0.5", "--workers", 0)
+    assert lost(before, records := release.records("half")) == []
+    new = [record for record in records if record["deal"] not in {old["deal"] for old in before}]
+    assert len(new) == len(records) - len(before) > 0
+    assert all("greedy:blunders=0.5" in record["bots"] for record in new)
+
+
 def test_its_records_replay_to_the_same_results(release):
     records = [*release.seen["records"]["cup"], *release.seen["resumed"]]
     (release.folder / "all.jsonl").write_text("".join(json.dumps(record) + "\n" for record in records))

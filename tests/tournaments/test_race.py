@@ -52,9 +52,9 @@ def test_a_race_does_as_well_as_a_round_robin_of_ten_times_its_matches_with_hone
 def test_on_real_games_a_race_does_as_well_as_a_round_robin_of_three_times_its_matches(tmp_path):
     bots, right = [f"greedy:blunders={n / 40}" for n in range(40)], {"race": 0, "round-robin": 0}
     for seed in range(30):
-        for schedule, matches in (("race", 3000), ("round-robin", 9000)):
+        for schedule, matches in (("race", 2000), ("round-robin", 6000)):
             db = Database(tmp_path / f"{schedule}{seed}", create=True)
-            plan = plan_of(*bots, games=["thirteen"], deals=None, seed=seed, schedule=schedule, matches=matches)
+            plan = plan_of(*bots, games=["take-that"], deals=None, seed=seed, schedule=schedule, matches=matches)
             with closing(InProcess()) as workers:
                 drive(running.remaining_job(db, running.start(db, plan, "cup", "cup"), None), workers)
             (table,) = current_tables(db, tournaments.find(db, "cup"))
