@@ -15,7 +15,7 @@ from arena_bots.outbox import Outbox
 from arena_bots.turn import Move, Result, Turn
 from arena_engine.games import find_game
 from arena_protocol.channels import MAX_BATCH
-from arena_protocol.turns import decode_response, encode_error, encode_hello, encode_move
+from arena_protocol.turns import decode_response, encode_error, encode_hello, encode_move, with_note
 
 # `run_batch` answers nothing until it has a move for every turn, so its batches have to fit on one clock.
 BATCH_SIZE: Final = 256
@@ -121,12 +121,12 @@ def _ask(choose: Callable[[Turn], Choice], turn: Turn) -> bytes:
 
 def _answer(turn: Turn, choice: Choice) -> bytes:
     """Checks only that the choice is a move. The referee checks that it is legal."""
-    if type(choice) is Move:
+    if type(choice) is Move and not turn.noted:
         return encode_move(turn.id, choice)
     try:
         move = find_game(turn.game).parse_move(choice) if isinstance(choice, str) else operator.index(choice)
         if move in _MOVE_NUMBERS and not isinstance(choice, bool):
-            return encode_move(turn.id, move)
+            return _noted(turn, encode_move(turn.id, move))
     except (TypeError, ValueError):
         pass
     return _error(turn, f"The bot returned {reprlib.repr(choice)}, which is not a move. Return one of turn.legal.")
@@ -141,4 +141,8 @@ def _failure(turn: Turn, error: Exception) -> bytes:
 
 def _error(turn: Turn, text: str) -> bytes:
     print(text, file=sys.stderr)
-    return encode_error(turn.id, text)
+    return _noted(turn, encode_error(turn.id, text))
+
+
+def _noted(turn: Turn, answer: bytes) -> bytes:
+    return with_note(answer, *turn.noted) if turn.noted else answer

@@ -1,13 +1,17 @@
 """What a bot is handed: a turn, its moves, and a match's result."""
 
 import json
+import os
 import time
 from dataclasses import dataclass
+from functools import cache
 from random import Random
-from typing import Any, Final
+from typing import Any, Final, SupportsFloat
 
 from arena_engine import View
 from arena_engine.games import GAMES, Game
+from arena_protocol import notes
+from arena_protocol.channels import PARAMS_VARIABLE
 from arena_protocol.layouts import layout, view_codec
 from arena_protocol.v1 import play_pb2
 
@@ -58,6 +62,8 @@ class Turn:
     seat: int
     seed: int
     legal: list[Move]
+    # The text and the numbers that `note` has been given.
+    noted: tuple[str, dict[str, float]] | None = None
 
     def __init__(self, message: bytes, received: float) -> None:
         self.id, self.match_id, self.game, self.players, self.seat, legal, self._time_left_ms, self.seed, *views = (
@@ -99,6 +105,23 @@ class Turn:
             for option in GAMES[self.game].options
         }
 
+    @property
+    def params(self) -> dict[str, Any]:
+        """The bot's parameters: `fox.py:depth=2` gets `{"depth": 2}`."""
+        return _params()
+
+    def note(self, text: object = "", /, **numbers: SupportsFloat) -> None:
+        """Attaches text and numbers to this move, for the bot's owner to read. Further calls add lines and add up.
+
+        It is kept even if the turn then fails. A number that is past the limits, or is NaN, is left out.
+        """
+        before, kept = self.noted or ("", {})
+        for name, value in numbers.items():
+            total = kept.get(name, 0.0) + float(value)
+            if notes.is_kept(name, total) and (name in kept or len(kept) < notes.MAX_NUMBERS):
+                kept[name] = total
+        self.noted = "\n".join(filter(None, (before, str(text)))), kept
+
     def card_name(self, card: int) -> str:
         """A card code of the view or of a move, as records write it."""
         return GAMES[self.game].card_name(card)
@@ -109,6 +132,11 @@ class Turn:
 
     def __repr__(self) -> str:
         return f"<Turn of seat {self.seat} in {self.game}: {self.legal}>"
+
+
+@cache
+def _params() -> dict[str, Any]:
+    return dict(json.loads(os.environ.get(PARAMS_VARIABLE) or "{}"))
 
 
 @dataclass(frozen=True)

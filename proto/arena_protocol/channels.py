@@ -11,6 +11,8 @@ MAX_MESSAGE_BYTES: Final = 4 * 2**20
 # The environment variables that tell a bot where its referee is.
 ADDRESS_VARIABLE: Final = "ARENA_BOT_ADDRESS"
 TOKEN_VARIABLE: Final = "ARENA_BOT_TOKEN"
+# The bot's parameters, as a JSON object.
+PARAMS_VARIABLE: Final = "ARENA_BOT_PARAMS"
 # The exit status of a bridge whose bot wrote a line that is no message: EX_PROTOCOL of sysexits.h.
 BROKE_PROTOCOL: Final = 76
 

@@ -4,7 +4,7 @@ Two serialized messages of one type can be joined with `+`: repeated fields add 
 """
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Final
 
@@ -12,6 +12,7 @@ from arena_engine import Setup, View
 from arena_engine.games import GAMES
 from arena_protocol.channels import PROTOCOL_VERSION
 from arena_protocol.layouts import layout, view_codec
+from arena_protocol.notes import kept_text
 from arena_protocol.v1.play_pb2 import (
     Answer,
     Catalogue,
@@ -104,6 +105,16 @@ def encode_error(turn_id: int, error: str) -> bytes:
     """An Answer that reports `error`, or its end if it is long."""
     end = _valid_text(error).encode()[-MAX_ERROR_BYTES:].decode(errors="ignore")
     return Answer(turn_id=turn_id, error=end).SerializeToString()
+
+
+def with_note(answer: bytes, text: str, numbers: Mapping[str, float]) -> bytes:
+    """`answer` with a note. An error gives up room for it, so that a full batch still fits in one message."""
+    noted = Answer.FromString(answer)
+    noted.note = kept_text(text)
+    noted.numbers.update(numbers)
+    if noted.error:
+        noted.error = noted.error.encode()[len(noted.note.encode()) - MAX_ERROR_BYTES :].decode(errors="ignore")
+    return noted.SerializeToString()
 
 
 def encode_answers(answers: list[bytes]) -> bytes:

@@ -68,7 +68,8 @@ def test_a_finished_tournament_is_extended_with_new_cards_and_keeps_its_own(rele
     release.arena("resume", "half", "--workers", 0)
     before = release.records("half")
     release.arena("extend", "half", "--bot", "greedy:blunders=0.5", "--workers", 0)
-    assert lost(before, records := release.records("half")) == []
+    records = release.records("half")
+    assert lost(before, records) == []
     new = [record for record in records if record["deal"] not in {old["deal"] for old in before}]
     assert len(new) == len(records) - len(before) > 0
     assert all("greedy:blunders=0.5" in record["bots"] for record in new)

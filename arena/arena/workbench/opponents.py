@@ -12,7 +12,6 @@ from arena_tournaments.model.faults import Reply
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.blame import Blame
 from arena_tournaments.referee.failure_streak import FailureStreak
-from arena_tournaments.referee.output import Output
 from arena_tournaments.referee.process import BotProcess, Program
 from arena_tournaments.referee.process_seat import ProcessSeat
 from arena_tournaments.referee.service import PlayService
@@ -30,10 +29,10 @@ def programs_at(seats: Mapping[int, Entrant], setup: Setup) -> Iterator[Callable
         return service
 
     def player(bot: Entrant) -> ProcessSeat:
-        program = Program(load_bot(bot.source), None, limits, Output())
+        program = Program.of(bot, load_bot(bot.source), None, limits)
         return ProcessSeat(
             partial(BotProcess, program, service, census),
-            limits,
+            program.limits,
             FailureStreak(),
             Blame(setup, limits, None, frozenset(), service, census),
         )

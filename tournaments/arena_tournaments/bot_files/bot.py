@@ -32,6 +32,7 @@ class BotPackage:
     root: Path
     settings: BotSettings
     lone_file: str | None = None
+    params: str = ""
 
     @property
     def path(self) -> Path:

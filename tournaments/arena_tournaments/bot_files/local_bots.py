@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
@@ -15,6 +16,7 @@ from arena_tournaments.bot_files.build import program_of
 from arena_tournaments.bot_files.languages import language_of
 from arena_tournaments.bot_files.settings import is_bot_file
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
+from arena_tournaments.model.params import NAME, tidy_params
 
 Manifest = dict[str, str]
 
@@ -28,15 +30,33 @@ def checked_house_entrant(spec: str) -> Entrant:
     return house_entrant("".join(spec.lower().split()))
 
 
+def split_params(spec: str) -> tuple[str, str]:
+    """The path in `fox.py:depth=2`, and the parameters. A path may itself hold a colon."""
+    for colon in re.finditer(":", "" if _exists(Path(os.path.expanduser(spec))) else spec):
+        path, params = spec[: colon.start()], spec[colon.end() :]
+        if NAME.match(params) or ("/" not in params and path and _exists(Path(os.path.expanduser(path)))):
+            try:
+                return path, tidy_params(params)
+            except ArenaError as error:
+                raise ArenaError(f"{path}: {error}") from None
+    return spec, ""
+
+
+def with_params(name: str, params: str) -> str:
+    """A bot's name or path, with its parameters."""
+    return f"{name}:{params}" if params else name
+
+
 def beside(file: Path, spec: str) -> str:
     """A bot that `file` names, as it is named from the current folder. The file may have been written on Windows."""
     if is_house_name(spec) or not spec:
         _warn_of_namesake(file.parent.absolute(), spec)
         return spec
+    spec, params = split_params(spec)
     path = file.parent / os.path.expanduser(spec.replace("\\", "/"))
     if not _exists(path) and not path.suffix and "/" not in spec:
         raise ArenaError(f"{file}: {_unknown(spec)}")
-    return f"./{path}" if is_house_name(str(path)) else str(path)
+    return with_params(f"./{path}" if is_house_name(str(path)) else str(path), params)
 
 
 def find_bot(spec: str) -> Entrant | BotPackage:
@@ -44,10 +64,11 @@ def find_bot(spec: str) -> Entrant | BotPackage:
     if is_house_name(spec):
         _warn_of_namesake(Path().absolute(), spec)
         return checked_house_entrant(spec)
+    spec, params = split_params(spec)
     path = Path(os.path.expanduser(spec))
     if not spec.strip() or not (_exists(path) or path.suffix or "/" in spec):
         raise ArenaError(_unknown(spec))
-    return load_bot(path)
+    return replace(load_bot(path), params=params)
 
 
 @cache
@@ -80,16 +101,18 @@ def enter(
 
     Without `build`, no `build` line is run, and a source file is built in the sandbox.
     """
-    entrants = []
+    entrants, built = [], set()
     for bot in bots:
         if isinstance(bot, BotPackage):
             if bot.language:
                 program_of(bot, trusted=build, on_build=on_build)
-            elif bot.build and build:
+            elif bot.build and build and bot.path not in built:
+                built.add(bot.path)
                 on_build(bot.name)
                 build_bot(bot)
             bot.command()
-            bot = Entrant(bot.name, Kind.LOCAL, str(bot.path), bot.digest(), games=bot.games)
+            name = with_params(bot.name, bot.params)
+            bot = Entrant(name, Kind.LOCAL, str(bot.path), bot.digest(), games=bot.games, params=bot.params)
         entrants.append(bot)
     return numbered(_told_apart(entrants))
 
@@ -107,7 +130,8 @@ def _told_apart(entrants: list[Entrant]) -> list[Entrant]:
         name = entrant.name
         if sources[name] > 1 and entrant.kind is Kind.LOCAL:
             path = Path(entrant.source)
-            name = f"{path.name if path.is_dir() and path.name != name else path.parent.name}/{name}"
+            is_renamed = path.is_dir() and with_params(path.name, entrant.params) != name
+            name = f"{path.name if is_renamed else path.parent.name}/{name}"
         unique, copy = name, 1
         while unique in taken:
             copy += 1

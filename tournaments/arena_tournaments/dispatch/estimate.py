@@ -13,6 +13,7 @@ from arena_engine.rng import Rng
 from arena_tournaments.dispatch.backlog import MAX_PROGRAMS
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS
 from arena_tournaments.model.estimates import Estimate, GameEstimate
+from arena_tournaments.model.params import own_limits
 from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import LADDER
 from arena_tournaments.schedules.round_robin import RoundRobin, passes_for
@@ -83,7 +84,9 @@ def seconds_at_most(plan: Plan, workers: int) -> float:
         return math.inf
     moves = sum(event.matches * _most_moves(event.setup) for event in plan.events)
     busy = min(workers, sum(event.deals for event in plan.events))
-    return plan.limits.start_time + plan.limits.bank + moves * plan.limits.move_time / max(1, busy)
+    clocks = [own_limits(plan.limits, bot.params) for bot in plan.entrants.values()]
+    bank, move_time = max(each.bank for each in clocks), max(each.move_time for each in clocks)
+    return plan.limits.start_time + bank + moves * move_time / max(1, busy)
 
 
 def with_lineups(plan: Plan) -> Plan:

@@ -26,6 +26,8 @@ class Entrant:
     games: tuple[str, ...] = ()
     # Its number in the tournament, from 1.
     id: int = 0
+    # A local bot's parameters, as `model.params` reads them.
+    params: str = ""
 
     @property
     def label(self) -> str:

@@ -3,6 +3,7 @@
 from enum import StrEnum
 from typing import Final, NamedTuple
 
+from arena_tournaments.model.notes import Note
 from arena_tournaments.model.text import printable
 
 MAX_SENTENCE: Final = 300
@@ -26,6 +27,7 @@ class Failure(NamedTuple):
     kind: FaultKind
     message: str
     detail: str = ""
+    note: Note | None = None
 
 
 class Fault(NamedTuple):

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from arena_tournaments.model.faults import Failure, Fault
+from arena_tournaments.model.notes import MatchNote
 
 
 class PlayedMatch(NamedTuple):
@@ -17,6 +18,7 @@ class PlayedMatch(NamedTuple):
     faults: list[Fault]
     # The shuffles and moves, as `pack_replay` gives them.
     replay: bytes
+    notes: Sequence[MatchNote] = ()
 
 
 @dataclass

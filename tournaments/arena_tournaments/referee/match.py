@@ -15,6 +15,7 @@ from arena_tournaments.model.deals import Deal
 from arena_tournaments.model.faults import Failure, Fault, FaultKind, Reply
 from arena_tournaments.model.keys import SEEDS_PER_PAGE, Key
 from arena_tournaments.model.matches import Effort, PlayedMatch, pack_replay
+from arena_tournaments.model.notes import MatchNote, Note
 from arena_tournaments.referee.pauses import SHORTEST_PAUSE, pauses_in_last
 
 
@@ -40,6 +41,7 @@ class Match:
         self.state = state
         self.playthrough = Playthrough(state)
         self.faults: list[Fault] = []
+        self.notes: list[MatchNote] = []
         # The seat that has to be asked; NOBODY once the game is over.
         self.seat = NOBODY
         self._setup = setup
@@ -84,7 +86,11 @@ class Match:
                 reply = Failure(FaultKind.ILLEGAL, f"played {self._describe(reply)}")
         self.faults.append(Fault(self.seat, self.playthrough.turn(), reply.kind.value, reply.message))
         self.hand_to(self._stand_in, self.seat)
-        return reply
+        return reply._replace(note=None)
+
+    def add_note(self, note: Note) -> None:
+        """From the asked seat, before its reply is played."""
+        self.notes.append(MatchNote(self.seat, self.playthrough.turn(), note))
 
     def played(self) -> PlayedMatch:
         """Call it once, when the game is over."""
@@ -94,7 +100,8 @@ class Match:
         if self.faults:
             ranks = ranks_after_faults(ranks, self._setup.sides, [fault.seat for fault in self.faults])
         replay = pack_replay(self.playthrough.shuffles(), self.playthrough.moves())
-        return PlayedMatch(self.deal.number, self.rotation, self.seats, self.state.scores(), ranks, self.faults, replay)
+        scores, notes = self.state.scores(), self.notes or ()
+        return PlayedMatch(self.deal.number, self.rotation, self.seats, scores, ranks, self.faults, replay, notes)
 
     def hand_to(self, bot: House, seat: int) -> None:
         """Has a house bot make that seat's moves from now on."""

@@ -23,6 +23,8 @@ _SLICE_SECONDS: Final = 0.01
 # most turns waiting, while turns pile up for the rest. One that has not answered promptly no longer counts.
 _ASKED_AT_ONCE: Final = 2
 _PROMPT_SECONDS: Final = 0.03
+# A block is held in memory. Of the notes that one process sends during it, this much is kept.
+_NOTE_BYTES: Final = 8 << 20
 
 
 class _Inbox:
@@ -35,6 +37,7 @@ class _Inbox:
         self.turns: list[bytes] = []
         self.news: list[bytes] = []
         self.asked_at: float | None = None
+        self.room_for_notes = _NOTE_BYTES
 
     def backlog(self) -> int:
         return len(self.turns)
@@ -152,6 +155,9 @@ class MatchBatch:
         matches, turns, inbox.matches, inbox.turns = inbox.matches, inbox.turns, [], []
         replies = await inbox.seat.ask(self._block.setup.game.id, turns, inbox.take_news())
         for opened, reply in zip(matches, replies, strict=True):
+            if type(reply) is not int and (note := getattr(reply, "note", None)) and inbox.room_for_notes > 0:
+                inbox.room_for_notes -= note.size
+                opened.match.add_note(note)
             if (failure := opened.match.reply(reply)) and failure.kind is not FaultKind.FORFEIT:
                 self._report(inbox.entrant, opened.id, failure)
         inbox.asked_at = None

@@ -13,7 +13,6 @@ from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.referee.blame import Blame
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.failure_streak import FailureStreak
-from arena_tournaments.referee.output import Output
 from arena_tournaments.referee.process import BotProcess, Program
 from arena_tournaments.referee.process_seat import ProcessSeat
 from arena_tournaments.referee.service import PlayService
@@ -85,7 +84,7 @@ class Pool:
         package = await locate(entrant)
         bot = self._bots.get((block.run, entrant.id))
         if bot is None:
-            bot = self._bots[block.run, entrant.id] = Bot(Program(package, block.sandbox, block.limits, Output()))
+            bot = self._bots[block.run, entrant.id] = Bot(Program.of(entrant, package, block.sandbox, block.limits))
         bot.last_used = time.monotonic()
         bot.streak.begin_block(block.suspended.get(entrant.id), entrant.id in block.on_probation)
         return bot

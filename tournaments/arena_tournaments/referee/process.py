@@ -5,13 +5,15 @@ import os
 import signal
 import subprocess
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Final
 
-from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, TOKEN_VARIABLE
+from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, PARAMS_VARIABLE, TOKEN_VARIABLE
 from arena_tournaments.bot_files import BotPackage, bot_environment, explain_failure
 from arena_tournaments.bot_files.cache import cached_copy
+from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Failure, FaultKind, last_words
+from arena_tournaments.model.params import own_limits, params_json
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.clock import Clock
 from arena_tournaments.referee.output import Output
@@ -42,6 +44,11 @@ class Program:
     limits: TimeLimits
     output: Output
 
+    @classmethod
+    def of(cls, entrant: Entrant, package: BotPackage, sandbox: Sandbox | None, limits: TimeLimits) -> "Program":
+        """With the entrant's parameters, and its own clock if it has one."""
+        return cls(replace(package, params=entrant.params), sandbox, own_limits(limits, entrant.params), Output())
+
 
 def kept(command: list[str]) -> list[str]:
     """`command` under a keeper. Start it in a new session, with a pipe as standard input; closing that ends it all."""
@@ -51,6 +58,10 @@ def kept(command: list[str]) -> list[str]:
 def plain_environment(address: str, token: str) -> dict[str, str]:
     """For a bot outside the sandbox."""
     return {**bot_environment(), ADDRESS_VARIABLE: address, TOKEN_VARIABLE: token}
+
+
+def params_variable(package: BotPackage) -> dict[str, str]:
+    return {PARAMS_VARIABLE: params_json(package.params)}
 
 
 def _over_the_limit(sandbox: Sandbox) -> Failure:
@@ -81,7 +92,7 @@ class BotProcess:
         self._keeper = subprocess.Popen(
             kept(command),
             cwd=program.package.root,
-            env=environment,
+            env=environment | params_variable(program.package),
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

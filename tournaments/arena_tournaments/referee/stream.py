@@ -2,6 +2,7 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Sequence
+from itertools import islice
 from typing import Final
 
 import grpc
@@ -9,10 +10,12 @@ from google.protobuf.message import DecodeError
 
 from arena_engine.errors import counted
 from arena_engine.games import GAMES
+from arena_protocol import notes
 from arena_protocol.channels import MAX_BATCH, PROTOCOL_VERSION
 from arena_protocol.turns import encode_turns, encode_welcome
 from arena_protocol.v1 import play_pb2
 from arena_tournaments.model.faults import Failure, FaultKind, Reply, last_words
+from arena_tournaments.model.notes import Note, NotedMove
 from arena_tournaments.referee.clock import Clock
 
 PlayContext = grpc.aio.ServicerContext
@@ -171,7 +174,8 @@ class Stream:
             index = answer.turn_id - first_id
             if 0 <= index < len(replies) and replies[index] is None and index not in fresh:
                 moved = answer.HasField("move") and not answer.HasField("error")
-                fresh[index] = answer.move if moved else _failure_in(answer)
+                reply = answer.move if moved else _failure_in(answer)
+                fresh[index] = _with_note(reply, answer) if answer.note or answer.numbers else reply
             elif index >= len(replies) or answer.turn_id < self._lowest_id:
                 self._unknown += 1
         if not fresh:
@@ -192,3 +196,13 @@ def _failure_in(answer: play_pb2.Answer) -> Failure:
     detail = answer.error[-_MAX_DETAIL:]
     cause = last_words(detail) or "reported an error"
     return Failure(FaultKind.MEMORY if cause.startswith("MemoryError") else FaultKind.ERROR, cause, detail)
+
+
+def _with_note(reply: Reply, answer: play_pb2.Answer) -> Reply:
+    numbers = sorted(islice(answer.numbers.items(), notes.MAX_NUMBERS))
+    note = Note(notes.kept_text(answer.note), {name: value for name, value in numbers if notes.is_kept(name, value)})
+    if isinstance(reply, Failure):
+        return reply._replace(note=note)
+    move = NotedMove(reply)
+    move.note = note
+    return move

@@ -18,7 +18,7 @@ def named(entrants: Sequence[Entrant], name: str, flag: str) -> list[Entrant]:
         bot
         for bot in entrants
         if wanted in (bot.name.casefold(), f"{bot.name}@{bot.version}".casefold(), (bot.owner or bot.name).casefold())
-        or (bot.kind is Kind.LOCAL and name.isprintable() and Path(name).resolve() == Path(bot.source).resolve())
+        or (bot.kind is Kind.LOCAL and name.isprintable() and _is_at(bot, name))
     ]
     if not found:
         names = [bot.name for bot in entrants]
@@ -26,6 +26,11 @@ def named(entrants: Sequence[Entrant], name: str, flag: str) -> list[Entrant]:
             f"{flag}: {quoted(name)} is not one of this tournament's bots or teams. {suggest(name, names)}"
         )
     return found
+
+
+def _is_at(bot: Entrant, path: str) -> bool:
+    """A path with no parameters means every variant of its bot."""
+    return Path(path.removesuffix(f":{bot.params}")).resolve() == Path(bot.source).resolve()
 
 
 def without(entrants: Sequence[Entrant], excluded: Iterable[str]) -> list[Entrant]:

@@ -10,14 +10,16 @@ from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Fault
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.matches import PlayedMatch, unpack_replay
-from arena_tournaments.store import final_secrets, tournaments
+from arena_tournaments.store import final_secrets, notes, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, Tournament
 
 _PAGE_DEALS: Final = 128
-_SELECT: Final = "SELECT deal, rotation, outcome, faults, data FROM matches JOIN replays ON match = id WHERE event = ?"
+_SELECT: Final = (
+    "SELECT deal, rotation, outcome, faults, data, notes FROM matches JOIN replays ON match = id WHERE event = ?"
+)
 
-# Whether the reader may see what an entrant's faults say. They can quote the bot's own output.
+# Whether the reader may see what an entrant's faults and notes say. They can quote the bot's own output.
 MayRead = Callable[[Entrant], bool]
 WITHHELD: Final = "(shown only to the bot's owner)"
 
@@ -75,6 +77,7 @@ def record_of(
 ) -> dict[str, Any]:
     """The match as it is exported."""
     bots = [entrants[id] for id in match.seats]
+    noted = [{"seat": seat, "turn": turn, **note._asdict()} for seat, turn, note in match.notes if may_read(bots[seat])]
     return {
         **to_record(event.setup, *unpack_replay(match.replay)),
         "match": key.match_id(match.deal, match.rotation),
@@ -87,11 +90,15 @@ def record_of(
             (fault if may_read(bots[fault.seat]) else fault._replace(message=WITHHELD))._asdict()
             for fault in match.faults
         ],
+        **({"notes": noted} if noted else {}),
     }
 
 
-def _match(deal: int, rotation: int, outcome: bytes, faults: str | None, replay: bytes) -> PlayedMatch:
+def _match(
+    deal: int, rotation: int, outcome: bytes, faults: str | None, replay: bytes, noted: str | None
+) -> PlayedMatch:
     values = struct.unpack(f"<{len(outcome) // 4}i", outcome)
     n = len(values) // 4
     listed = [Fault(*fault) for fault in json.loads(faults)] if faults else []
-    return PlayedMatch(deal, rotation, values[:n], list(values[n : 2 * n]), list(values[2 * n : 3 * n]), listed, replay)
+    scores, ranks = list(values[n : 2 * n]), list(values[2 * n : 3 * n])
+    return PlayedMatch(deal, rotation, values[:n], scores, ranks, listed, replay, notes.read(noted) or ())

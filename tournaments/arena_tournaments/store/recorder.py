@@ -11,7 +11,7 @@ from arena_tournaments.model.deals import Fixture, Round
 from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
 from arena_tournaments.model.plan import Event
 from arena_tournaments.ratings.findings import Findings
-from arena_tournaments.store import ladder, rounds, tournaments
+from arena_tournaments.store import ladder, notes, rounds, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import Tournament
 
@@ -87,6 +87,7 @@ class Recorder:
             _insert_matches(connection, event, players, result.matches)
             _count_appearances(connection, event, result)
             _count_faults(connection, event, result.matches)
+            notes.keep(connection, event, result.matches)
             connection.execute(
                 "UPDATE events SET played = played + ?, revision = revision + 1 WHERE id = ?", (deals, event)
             )
@@ -120,12 +121,13 @@ def _insert_matches(connection: sqlite3.Connection, event: int, players: int, ma
     pack = struct.Struct(f"<{4 * players}i").pack
     clean = [0] * players
     rows = []
-    for id, (deal, rotation, seats, scores, ranks, faults, _) in enumerate(matches, first):
+    for id, (deal, rotation, seats, scores, ranks, faults, _, _) in enumerate(matches, first):
         marks = [any(fault.seat == seat for fault in faults) for seat in range(players)] if faults else clean
         outcome = pack(*seats, *scores, *ranks, *marks)
         rows.append((id, event, deal, rotation, outcome, json.dumps(faults) if faults else None))
     connection.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)", rows)
-    connection.executemany("INSERT INTO replays VALUES (?, ?)", enumerate((match.replay for match in matches), first))
+    replays = enumerate((match.replay for match in matches), first)
+    connection.executemany("INSERT INTO replays (match, data) VALUES (?, ?)", replays)
 
 
 def _count_appearances(connection: sqlite3.Connection, event: int, result: BlockResult) -> None:
@@ -137,7 +139,7 @@ def _count_appearances(connection: sqlite3.Connection, event: int, result: Block
     for entrant, deals in Counter(entrant for entrant, _ in seen).items():
         effort = result.effort.get(entrant, Effort())
         connection.execute(
-            "INSERT INTO tallies VALUES (?, ?, ?, ?, ?) ON CONFLICT (event, entrant) DO UPDATE "
+            "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT (event, entrant) DO UPDATE "
             "SET deals = deals + excluded.deals, seconds = seconds + excluded.seconds, moves = moves + excluded.moves",
             (event, entrant, deals, effort.seconds, effort.moves),
         )

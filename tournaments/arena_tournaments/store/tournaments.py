@@ -136,10 +136,10 @@ def add_entrant(db: Database, tournament: int, entrant: Entrant, manifest: Mappi
     # An upload is found by its digest, so that the data folder can be moved.
     source = "" if entrant.kind is Kind.UPLOAD else entrant.source
     db.execute(
-        "INSERT INTO entrants (tournament, id, name, kind, source, digest, version, owner, games, manifest) "
-        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+        "INSERT INTO entrants (tournament, id, name, kind, source, digest, version, owner, games, manifest, params) "
+        "VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
         *(tournament, entrant.id, entrant.name, entrant.kind.value, source, entrant.digest, entrant.version),
-        *(entrant.owner, json.dumps(entrant.games), manifest and json.dumps(manifest)),
+        *(entrant.owner, json.dumps(entrant.games), manifest and json.dumps(manifest), entrant.params),
     )
 
 
@@ -266,11 +266,12 @@ def find(db: Database, name: str | None) -> Tournament:
 
 def entrants(db: Database, tournament: int) -> dict[int, Entrant]:
     found = {}
-    for id, name, kind, source, digest, version, owner, games in db.rows(
-        "SELECT id, name, kind, source, digest, version, owner, games FROM entrants WHERE tournament = ? ORDER BY id",
+    for id, name, kind, source, digest, version, owner, games, params in db.rows(
+        "SELECT id, name, kind, source, digest, version, owner, games, params FROM entrants "
+        "WHERE tournament = ? ORDER BY id",
         tournament,
     ):
-        entrant = Entrant(name, Kind(kind), source, digest, version, owner, tuple(json.loads(games)), id)
+        entrant = Entrant(name, Kind(kind), source, digest, version, owner, tuple(json.loads(games)), id, params)
         found[id] = replace(entrant, source=str(db.archive(digest))) if entrant.kind is Kind.UPLOAD else entrant
     return found
 
