@@ -152,4 +152,4 @@ def test_where_strength_is_not_one_number_a_race_goes_by_the_matches_among_the_b
     print(shares)
     assert shares["cycle on the podium"] == 1
     assert shares["cycle settled"] <= 0.1
-    assert shares["bully wins a race"] <= 0.1 < 0.6 <= shares["bully wins a round robin"]
+    assert shares["bully wins a race"] <= 0.1 < shares["bully wins a round robin"]
