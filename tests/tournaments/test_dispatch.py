@@ -153,19 +153,20 @@ def test_a_bot_suspended_amid_a_large_block_does_not_forfeit_the_rest_of_it(tmp_
     assert len({match.deal for match in played.matches if match.faults}) <= 20
 
 
-def deals_after(seconds, batches, moves, deals=1):
+def deals_after(seconds, batches, moves, deals=1, thinking=None):
     """How many deals fill a block after one of `deals` that went like this."""
     entrants = {1: Entrant("bot", Kind.LOCAL, id=1)}
     deal = Deal(0, (1,))
     block = Block("run", 1, Key.new(), None, entrants, [deal] * deals, TimeLimits())
     pace = Pace()
-    pace.learn(block, BlockResult("here", effort={1: Effort(seconds, moves)}, batches=batches, play_seconds=seconds))
+    effort = Effort(thinking or seconds, moves)
+    pace.learn(block, BlockResult("here", effort={1: effort}, batches=batches, play_seconds=seconds))
     return round(BLOCK_SECONDS / pace.seconds(1, deal.seats))
 
 
 def test_blocks_grow_for_quick_bots_even_on_an_overloaded_machine_and_not_for_slow_ones():
-    assert deals_after(0.5, batches=500, moves=500) == 100
-    assert deals_after(6, batches=1000, moves=5000, deals=10) == 20
+    assert deals_after(0.5, batches=500, moves=500) == 300
+    assert deals_after(6, batches=1000, moves=5000, deals=10, thinking=1) == 150
     assert deals_after(6, batches=500, moves=500) == 1
 
 

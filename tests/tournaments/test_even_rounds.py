@@ -8,10 +8,14 @@ import numpy as np
 import pytest
 
 from arena_engine.errors import ArenaError
+from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.job import Job
 from arena_tournaments.model.entrants import Kind
 from arena_tournaments.model.matches import BlockResult, PlayedMatch
 from arena_tournaments.schedules.round_robin import RoundRobin
+from arena_tournaments.store import tournaments
+from arena_tournaments.store.database import Database
+from arena_tournaments.store.recorder import Recorder
 from arena_tournaments.workers.workers import Lane
 from support.races import Simulated, by_elo, made_up_plan
 
@@ -27,7 +31,11 @@ def blocks_as_they_finish(job, workers, seconds_a_deal):
             in_play.append((now + took, took, block))
         if in_play:
             now, took, block = in_play.pop(min(range(len(in_play)), key=lambda at: in_play[at][0]))
-            matches = [PlayedMatch(deal.number, turn, (), [], [], [], b"") for deal in block.deals for turn in range(4)]
+            matches = [
+                PlayedMatch(deal.number, turn, deal.seats, [0] * 4, [1] * 4, [], b"")
+                for deal in block.deals
+                for turn in range(4)
+            ]
             result = BlockResult("node", matches, play_seconds=took)
             job.played(block, result)
             job.keep(block, result)
@@ -68,6 +76,21 @@ def test_quick_programs_get_few_and_fat_blocks():
     job = Job(RoundRobin(with_programs(made_up_plan(4, games=GAMES, deals=1500))))
     sizes = [len(block.deals) for block in blocks_as_they_finish(job, 2, lambda event: 0.005)]
     assert len(sizes) <= 7 * len(GAMES)
+
+
+@pytest.mark.parametrize(("bots", "deals"), [(4, 1500), (7, 60)])
+def test_those_fat_blocks_are_stored_a_round_at_a_time(tmp_path, bots, deals):
+    db = Database(tmp_path, create=True)
+    tournament = running.start(db, made_up_plan(bots, games=GAMES, deals=deals), None, "cup")
+    job = Job(RoundRobin(with_programs(tournaments.load_plan(db, tournament))), recorder=Recorder(db, tournament))
+    gaps = []
+    for _ in blocks_as_they_finish(job, 2, lambda event: 0.005 * event):
+        had = [row[0] for row in db.connection.execute("SELECT deals FROM tallies")]
+        if sum(had) >= 4 * sum(fixture.deals for fixture in job.rounds[0]):
+            gaps.append((max(had) - min(had)) / (max(had) + min(had)))
+    assert len(gaps) > 5
+    assert max(gaps) <= 0.2
+    assert tournaments.matches_played(db, tournament.id) == tournament.matches_planned
 
 
 @pytest.mark.parametrize("bots", [3, 6, 20])

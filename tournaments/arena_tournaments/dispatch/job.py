@@ -8,7 +8,8 @@ from collections.abc import Collection, Iterable, Sequence
 from typing import TYPE_CHECKING, Final
 
 from arena_tournaments.dispatch.backlog import Backlog, Cut
-from arena_tournaments.dispatch.pace import BLOCK_SECONDS, Pace
+from arena_tournaments.dispatch.holdback import Holdback
+from arena_tournaments.dispatch.pace import BLOCK_SECONDS, QUICK_FACTOR, Pace
 from arena_tournaments.dispatch.setbacks import Setbacks
 from arena_tournaments.dispatch.suspensions import Suspensions
 from arena_tournaments.model.deals import Deal, Lineup, Round
@@ -51,6 +52,7 @@ class Job:
         self._recorder = recorder
         self._run = secrets.token_hex(8)
         self._backlog = Backlog(self.pace)
+        self._holdback = Holdback()
         self._put_last: deque[Cut] = deque()
         self._next_deals: Counter[int] = Counter()
         self._unplayed: Counter[int] = Counter()
@@ -83,7 +85,9 @@ class Job:
         return self._unplayed[event.id]
 
     def full_block(self, event: Event) -> int:
-        return min(MAX_BLOCK_DEALS, int(BLOCK_SECONDS / self.pace.slowest(event.id)))
+        # A round has a block of each game, and should be in before the time is up.
+        in_time = _LAST_BLOCKS_SHARE * (self._ends - time.time()) / (QUICK_FACTOR * len(self.schedule.plan.events))
+        return min(MAX_BLOCK_DEALS, int(min(BLOCK_SECONDS, in_time * self.workers) / self.pace.slowest(event.id)))
 
     def is_free(self, event: Event, entrant: int) -> bool:
         return self._limit_for(event, entrant) > 0
@@ -116,6 +120,7 @@ class Job:
         if time.time() >= self._ends:
             self._run_out_of_time()
             return None
+        self._store_released()
         if self.setbacks.is_resting() or (self.schedule.is_urgent and Lane.URGENT not in lanes):
             return None
         if not (cut := self._take()) and (self._add_rounds() or self._bring_back()):
@@ -145,9 +150,8 @@ class Job:
             self._try_again(block, [deal for deal in block.deals if deal.number in result.put_off], suspect=False)
 
     def keep(self, block: Block, result: BlockResult) -> None:
-        if self._recorder:
-            self._recorder.keep(block.event, result, self.workers, self._budget_left())
-        self._unplayed[block.event] -= len(result.matches) // block.setup.players
+        self._holdback.add(block, result)
+        self._store_released()
         self._in_play -= 1
         self.blocks_kept += 1
         if not self.schedule.observe(block, result):
@@ -159,6 +163,14 @@ class Job:
         self.suspensions.learn(block, None)
         self.setbacks.add(reason)
         self._try_again(block, block.deals, suspect=block.attempt >= _PROMPT_RETRIES)
+
+    def _store_released(self) -> None:
+        if not (blocks := self._holdback.release()):
+            return
+        if self._recorder:
+            self._recorder.keep_together([(b.event, result) for b, result in blocks], self.workers, self._budget_left())
+        for block, result in blocks:
+            self._unplayed[block.event] -= len(result.matches) // block.setup.players
 
     def _has_unplayed_deals(self) -> bool:
         return bool(self._in_play or self._backlog or self._put_last)
@@ -215,11 +227,15 @@ class Job:
             self.rounds.append(fixtures)
         self._latest_round = sum(fixture.deals for fixture in fixtures)
         self._scheduled += self._latest_round
+        stored: Counter[int] = Counter()
         for fixture in fixtures:
             unplayed = self._recorder.unplayed(fixture) if self._recorder else fixture.numbers
             self._backlog.add(self.schedule.plan.event(fixture.event), fixture, unplayed)
             self._unplayed[fixture.event] += len(unplayed)
             self._next_deals[fixture.event] = max(self._next_deals[fixture.event], fixture.numbers.stop)
+            stored[fixture.event] += fixture.deals - len(unplayed)
+        if self._recorder and self.schedule.stays_even:
+            self._holdback.expect(fixtures, +stored)
 
     def _try_again(self, block: Block, deals: Sequence[Deal], suspect: bool) -> None:
         """Suspect deals wait until all others are played, and are halved, so that one bad deal holds up no more."""

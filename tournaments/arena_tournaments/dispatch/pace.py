@@ -13,7 +13,7 @@ _FASTEST_GROWTH: Final = 10
 _THIN_BATCH: Final = 16
 _QUICK_MOVE_SECONDS: Final = 0.002
 # Much of a quick program's time goes on batches, which more deals would share, so its blocks may be longer.
-_QUICK_FACTOR: Final = 3
+QUICK_FACTOR: Final = 3
 # With a dialled-in bot most of the time is round trips, which more deals would share, so its blocks may be longer.
 _NETWORK_FACTOR: Final = 6
 
@@ -44,10 +44,10 @@ def _seconds_per_deal(block: Block, result: BlockResult) -> float:
     """What one more deal would have added."""
     seconds = max(result.play_seconds - result.batches * _BATCH_SECONDS, result.play_seconds / _FASTEST_GROWTH)
     moves = sum(effort.moves for id, effort in result.effort.items() if block.entrants[id].is_program)
-    if result.play_seconds < _QUICK_MOVE_SECONDS * moves:
+    # The bots' own time, unlike the block's, grows little when the machine is overloaded.
+    thinking = sum(effort.seconds for effort in result.effort.values())
+    if thinking < _QUICK_MOVE_SECONDS * moves:
         if moves < _THIN_BATCH * result.batches:
-            # On an overloaded machine thin batches are what makes a block slow, so the next one is at least doubled.
-            seconds = min(seconds, BLOCK_SECONDS / 2)
-        else:
-            seconds /= _QUICK_FACTOR
+            seconds = min(seconds, max(thinking, result.play_seconds / _FASTEST_GROWTH), BLOCK_SECONDS)
+        seconds /= QUICK_FACTOR
     return max(seconds, _BATCH_SECONDS) / len(block.deals)

@@ -28,6 +28,7 @@ class RoundRobin(Schedule):
     """Each event's deals come in one fixed order, so they are the same however they are cut into rounds."""
 
     waits_for_results = False
+    stays_even = True
 
     def __init__(self, plan: Plan) -> None:
         super().__init__(plan)

@@ -66,6 +66,8 @@ class Schedule(ABC):
     waits_for_results: ClassVar[bool] = True
     # Whether an empty round means "nothing just now" rather than the end.
     is_endless: ClassVar[bool] = False
+    # Whether a stop at any moment has to leave every bot with about as many matches.
+    stays_even: ClassVar[bool] = False
     # Whether someone is waiting for it, so that it may not queue behind other play.
     is_urgent: ClassVar[bool] = False
 

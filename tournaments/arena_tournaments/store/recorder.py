@@ -80,6 +80,11 @@ class Recorder:
 
         return results_of(self._db, event, tournaments.entrants(self._db, self._tournament), self._endless)
 
+    def keep_together(self, blocks: Sequence[tuple[int, BlockResult]], workers: int, budget_left: float | None) -> None:
+        with self._db.transaction():
+            for event, result in blocks:
+                self.keep(event, result, workers, budget_left)
+
     def keep(self, event: int, result: BlockResult, workers: int = 1, budget_left: float | None = None) -> None:
         players = len(result.matches[0].seats) if result.matches else 1
         deals = len(result.matches) // players
