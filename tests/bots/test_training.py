@@ -1,5 +1,7 @@
+import hashlib
 import json
 import pickle
+import random
 import subprocess
 import sys
 import warnings
@@ -75,6 +77,31 @@ def test_the_layout_finds_each_field_and_puts_ones_own_seat_first():
 
 def test_the_sizes_that_saved_weights_depend_on_do_not_drift():
     assert {game: training.observer(game).size for game in GAMES} == SIZES
+
+
+@pytest.mark.parametrize(
+    ("game", "players", "options", "digest"),
+    [
+        ("tightrope", 4, {}, "1ba7ef45ffa64a6d"),
+        ("null-and-void", 4, {}, "703aefc46692890d"),
+        ("dealt", 4, {}, "17753990f7c27682"),
+        ("take-that", 4, {}, "ba7acb3b895b9418"),
+        ("thirteen", 4, {}, "0e212bdf8ff519b2"),
+        ("tightrope", 3, {"simultaneous": True, "tactical": True}, "e29629d72fd9a902"),
+        ("null-and-void", 6, {"teams": True}, "93811212680edb56"),
+        ("dealt", 5, {"tokens": 3}, "9c442e01d9de3d61"),
+        ("take-that", 2, {"expert": True}, "4db98bdad49e9bb4"),
+        ("thirteen", 2, {"deck": {"1+": 30, "hand": 5, "4d": 5}}, "8af3b0272051e564"),
+    ],
+)
+def test_observations_are_bit_for_bit_those_of_the_first_release(game, players, options, digest):
+    eyes, found = training.observer(game, players, **options), hashlib.sha256()
+    for seed in range(1000, 1003):
+        state, rng = new_game(game, players, seed, **options), random.Random(seed)
+        while not state.is_over():
+            state.apply(rng.choice(state.legal_moves()))
+            found.update(eyes.observe(state.view(rng.randrange(players))).tobytes())
+    assert found.hexdigest()[:16] == digest
 
 
 def test_the_mask_is_the_legal_moves_and_an_illegal_action_changes_nothing():

@@ -10,12 +10,16 @@ from collections.abc import Callable, Mapping
 from statistics import geometric_mean
 from typing import Any, Final
 
+import numpy as np
+
 from arena.bench.row import Row
+from arena_bots import training
 from arena_engine import ArenaError, Setup, State, playout
 from arena_engine.games import GAMES
 
 SEATS: Final = 4
 POSITIONS: Final = 64
+GAMES_AT_ONCE: Final = 1024
 HEARTS_CHANCE_MOVES: Final = 53  # The direction of passing, then the 52 cards.
 SLICE_SECONDS: Final = 0.01
 
@@ -32,7 +36,7 @@ def load_open_spiel() -> Any:
 
 
 def rows(seconds: float) -> list[Row]:
-    """The engine's four rows, each measured for about `seconds`."""
+    """The engine's five rows, each measured for about `seconds`."""
     hearts = Hearts(load_open_spiel())
     games = {name: Ours(game.setup(SEATS)) for name, game in GAMES.items()}
     found = []
@@ -41,6 +45,7 @@ def rows(seconds: float) -> list[Row]:
         ("playout", "playout", "pyspiel.evaluate_bots", "moves/s", 1.5, 3.0),
         ("clone", "clone, mid-game", "State.clone", "clones/s", 1.0, 2.0),
         ("sample", "view.sample, mid-game", "resample_from_infostate", "samples/s", 2.0, 5.0),
+        ("train", "Self-play steps with observations and masks", "a loop with its tensor", "steps/s", 2.0, 5.0),
     ):
         by_game = rates({name: getattr(side, method) for name, side in {**games, peer: hearts}.items()}, seconds)
         theirs = by_game.pop(peer)
@@ -66,6 +71,9 @@ class Ours:
         self.setup = setup
         self.seeds = itertools.count()
         self.choice = random.Random(0).choice
+        self.env = training.vector_env(setup.game.id, SEATS, n=GAMES_AT_ONCE)
+        self.env.reset(seed=0)
+        self.numpy_rng = np.random.default_rng(0)
         self.states = [self._mid_game(seed) for seed in range(POSITIONS)] * 8
         self.views = [state.view(state.seat()) for state in self.states]
 
@@ -99,11 +107,22 @@ class Ours:
             view.sample(seed)
         return len(self.views)
 
+    def train(self) -> int:
+        """Choosing at random from the masks is timed too, as it is for the peer."""
+        masks = self.env.action_masks()
+        cells = np.flatnonzero(masks)
+        starts = np.searchsorted(cells, np.arange(len(masks) + 1) * masks.shape[1])
+        self.env.step(cells[self.numpy_rng.integers(starts[:-1], starts[1:])] % masks.shape[1])
+        return len(masks)
+
 
 class Hearts:
     def __init__(self, pyspiel: Any) -> None:
+        from open_spiel.python.observation import INFO_STATE_OBS_TYPE, make_observation
+
         self.evaluate_bots = pyspiel.evaluate_bots
         self.game = pyspiel.load_game("hearts")
+        self.observation = make_observation(self.game, INFO_STATE_OBS_TYPE)
         self.bots = [pyspiel.make_uniform_random_bot(seat, seat) for seat in range(SEATS)]
         self.sampler = pyspiel.UniformProbabilitySampler(0, 0.0, 1.0)
         self.seeds = itertools.count()
@@ -144,3 +163,15 @@ class Hearts:
         for state, seat in self.turns:
             state.resample_from_infostate(seat, self.sampler)
         return len(self.turns)
+
+    def train(self) -> int:
+        """The tensor is filled in place, which is a hundred times quicker than `information_state_tensor`."""
+        choice, observation, steps = self.choice, self.observation, 0
+        for _ in range(4):
+            state = self.game.new_initial_state()
+            while not state.is_terminal():
+                if not state.is_chance_node():
+                    observation.set_from(state, state.current_player())
+                    steps += 1
+                state.apply_action(choice(state.legal_actions()))
+        return steps

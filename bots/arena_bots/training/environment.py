@@ -7,9 +7,11 @@ import numpy as np
 from gymnasium import spaces
 from pettingzoo import AECEnv
 
-from arena_bots.training.observation import LIMIT, Observer
+from arena_bots.training.many_games import rewards_of
+from arena_bots.training.observation import Observer
 from arena_engine import Setup, State, View
 from arena_engine.errors import ArenaError, suggest
+from arena_engine.fast.observing import LIMIT
 
 RENDER_MODES: Final = ("ansi", "human")
 
@@ -100,10 +102,9 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
         return self._state
 
     def _finish(self, state: State) -> None:
-        scores, ranks, sides = state.scores(), state.ranks(), self.setup.sides
+        scores, ranks = state.scores(), state.ranks()
+        self.rewards = dict(zip(self.possible_agents, rewards_of(ranks, self.setup.sides), strict=True))
         for seat, agent in enumerate(self.possible_agents):
-            rivals = [rank for rank, side in zip(ranks, sides, strict=True) if side != sides[seat]]
-            self.rewards[agent] = sum((ranks[seat] < rank) - (ranks[seat] > rank) for rank in rivals) / len(rivals)
             self.terminations[agent] = True
             self.infos[agent] = {"score": scores[seat], "rank": ranks[seat]}
         self._accumulate_rewards()

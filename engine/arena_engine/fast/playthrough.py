@@ -42,10 +42,13 @@ class Playthrough:
                     break
                 place = rng.below(len(state.legal))
                 self._random_moves[state.to_move] += 1
-            move = state.legal[place]
-            self._moves = append(self._moves, move)
-            state.play(move)
+            self.play(state.legal[place])
         return state.to_move
+
+    def play(self, move: i64) -> None:
+        """As `State.play`."""
+        self._moves = append(self._moves, move)
+        self.state.play(move)
 
     def apply(self, move: int) -> None:
         """As `State.apply`."""
@@ -66,3 +69,42 @@ class Playthrough:
     def random_moves(self, seat: i64) -> int:
         """How many choices the seat has made at random."""
         return self._random_moves[seat]
+
+
+# For training, which steps many games together: a call for each game from Python would cost more than its move.
+
+
+def step_all(games: list[Playthrough], moves: list[int], any_seat: bool) -> tuple[list[int], list[int]]:
+    """Makes a move in each game, and the forced ones after it.
+
+    Gives the games that are over or, unless `any_seat` will do, wait for another seat; and those with an illegal move.
+    """
+    stopped: list[int] = []
+    illegal: list[int] = []
+    for index in range(len(games)):
+        game = games[index]
+        mover = game.state.to_move
+        move: i64 = moves[index]
+        if move not in game.state.legal:
+            illegal.append(index)
+            continue
+        game.play(move)
+        seat = game.next_choice()
+        if seat == NOBODY or (seat != mover and not any_seat):
+            stopped.append(index)
+    return stopped, illegal
+
+
+def movers(games: list[Playthrough]) -> vec[i64]:
+    return vec[i64]([game.state.to_move for game in games])
+
+
+def legal_cells(games: list[Playthrough], move_count: i64) -> vec[i64]:
+    """Where the legal moves lie in a flattened mask that has a row for each game."""
+    cells = vec[i64](capacity=8 * len(games))
+    row: i64 = 0
+    for game in games:
+        for move in game.state.legal:
+            cells = append(cells, row + move)
+        row += move_count
+    return cells

@@ -1,0 +1,149 @@
+"""Games that are stepped together, each dealt again when it ends. The Gymnasium environments are made of these."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from random import Random
+from typing import Any, Final, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from arena_bots.house import house_bot
+from arena_bots.training.observation import Observer
+from arena_engine import Setup
+from arena_engine.errors import ArenaError, quoted
+from arena_engine.fast import playthrough
+from arena_engine.fast.playthrough import Playthrough
+from arena_engine.records import ranks_after_faults
+from arena_engine.rng import Rng
+from arena_engine.search import Policy
+from arena_engine.state import NOBODY
+
+Opponents = str | Policy | Sequence[str | Policy]
+# So many observations are made at a time, so that their numbers stay in the processor's cache.
+_AT_ONCE: Final = 64
+_MOST_DEALS_WITHOUT_A_CHOICE: Final = 1000
+
+
+def rewards_of(ranks: Sequence[int], sides: Sequence[int]) -> list[float]:
+    """For each seat: opponents beaten less opponents lost to, as a share of its opponents."""
+    rewards = []
+    for own, own_side in zip(ranks, sides, strict=True):
+        rivals = [(own < rank) - (own > rank) for rank, side in zip(ranks, sides, strict=True) if side != own_side]
+        rewards.append(sum(rivals) / len(rivals))
+    return rewards
+
+
+class Ending(NamedTuple):
+    """How one of the games ended. `seat` is the learner's, or in self-play the one that moved last."""
+
+    game: int
+    seat: int
+    scores: list[int]
+    ranks: list[int]
+    rewards: list[float]
+    illegal: bool
+    observation: NDArray[np.float32]
+
+
+@dataclass(frozen=True)
+class _Deal:
+    seed: int
+    # For each seat, the number of its opponent. A learner's seat has none.
+    opponents: dict[int, int]
+
+
+class ManyGames:
+    """With no `opponents`, every seat learns. With some, one seat does: `seat`, or else one drawn for each game."""
+
+    def __init__(self, setup: Setup, count: int, opponents: Opponents | None, seat: int | None) -> None:
+        if count < 1:
+            raise ArenaError(f"n must be at least 1, not {count}.")
+        if seat is not None and (not opponents or seat not in range(setup.players)):
+            raise ArenaError(f"seat must be from 0 to {setup.players - 1}, and needs opponents. It is {quoted(seat)}.")
+        self.setup, self.count, self.observer = setup, count, Observer(setup)
+        given = [opponents] if isinstance(opponents, str) or callable(opponents) else opponents or []
+        self._opponents = [house_bot(each).policy(setup.game.id) if isinstance(each, str) else each for each in given]
+        self._seat = seat
+        self._rng = Random()
+        self._deals: dict[int, _Deal] = {}
+        self._games: list[Playthrough] = []
+
+    def reset(self, seed: int | None) -> None:
+        """A seed fixes these deals and all later ones."""
+        if seed is not None:
+            self._rng.seed(int(seed))
+        self._games = [self._new_game(index) for index in range(self.count)]
+
+    def step(self, moves: list[int]) -> list[Ending]:
+        """As in the arena, an illegal move loses its game. Here it also ends it."""
+        seats = self.seats()
+        stopped, illegal = playthrough.step_all(self._games, moves, not self._opponents)
+        over = [index for index in stopped if not self._play_opponents(self._games[index], self._deals[index])]
+        return [self._ending(index, int(seats[index]), index in illegal) for index in (*over, *illegal)]
+
+    def deal_again(self, index: int) -> None:
+        self._games[index] = self._new_game(index)
+
+    def seats(self) -> NDArray[np.int64]:
+        """The seat to move in each game."""
+        return np.array(playthrough.movers(self._dealt()), np.int64)
+
+    def observations(self) -> NDArray[np.float32]:
+        rows, write = np.empty((self.count, self.observer.size), np.float32), self.observer.writer.write_movers
+        for start in range(0, self.count, _AT_ONCE):
+            rows[start : start + _AT_ONCE].ravel()[:] = write(self._games[start : start + _AT_ONCE])
+        return rows
+
+    def masks(self) -> NDArray[np.bool_]:
+        masks = np.zeros((self.count, self.setup.game.move_count), np.bool_)
+        masks.ravel()[np.asarray(playthrough.legal_cells(self._dealt(), masks.shape[1]))] = True
+        return masks
+
+    def states(self) -> NDArray[np.float32]:
+        """For each game, every seat's observation, clockwise from the seat to move."""
+        players = self.setup.players
+        states = [game.state for game in self._dealt()]
+        views = [state.view((max(0, state.seat()) + step) % players) for state in states for step in range(players)]
+        return np.array(self.observer.writer.write(views), np.float32).reshape(self.count, -1)
+
+    def _dealt(self) -> list[Playthrough]:
+        if not self._games:
+            raise ArenaError("There is no game yet. Call reset() first.")
+        return self._games
+
+    def _new_game(self, index: int) -> Playthrough:
+        rng, seats = self._rng, range(self.setup.players)
+        for _ in range(_MOST_DEALS_WITHOUT_A_CHOICE):
+            opponents = {seat: rng.randrange(len(self._opponents)) for seat in seats if self._opponents}
+            if opponents:
+                del opponents[rng.choice(seats) if self._seat is None else self._seat]
+            deal = self._deals[index] = _Deal(rng.getrandbits(128), opponents)
+            game = Playthrough(self.setup.new_game(deal.seed))
+            if self._play_opponents(game, deal):
+                return game
+        raise ArenaError(f"With these options, {self.setup.game.id} never gives the learner a choice.")
+
+    def _play_opponents(self, game: Playthrough, deal: _Deal) -> bool:
+        """Plays on until a learner has a choice; false if the game ends first."""
+        while (seat := game.next_choice()) in deal.opponents:
+            # A generator for each turn leaves nothing to pickle but the moves.
+            rng = Rng(deal.seed + 1, game.turn())
+            game.apply(self._opponents[deal.opponents[seat]](game.state.view(seat), game.state.legal_moves(), rng))
+        return seat != NOBODY
+
+    def _ending(self, index: int, seat: int, illegal: bool) -> Ending:
+        state, sides = self._games[index].state, self.setup.sides
+        ranks = ranks_after_faults(state.ranks(), sides, [seat]) if illegal else state.ranks()
+        seen = self.observer.observe(state.view(seat))
+        return Ending(index, seat, state.scores(), ranks, rewards_of(ranks, sides), illegal, seen)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_games": [game.moves() for game in self._games]}
+
+    def __setstate__(self, saved: dict[str, Any]) -> None:
+        vars(self).update(saved, _games=[])
+        for index, moves in enumerate(saved["_games"]):
+            self._games.append(game := Playthrough(self.setup.new_game(self._deals[index].seed)))
+            for move in moves:
+                game.apply(move)
