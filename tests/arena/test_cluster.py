@@ -244,3 +244,18 @@ def test_a_head_or_a_node_that_cannot_start_says_why_in_one_line(tmp_path):
         assert "Choose another --port" in refusal("cluster", "head", "--port", taken.getsockname()[1], env=home)
         assert "No cluster answers" in refusal("cluster", "join", f"127.0.0.1:{closed.getsockname()[1]}", env=home)
     assert "not an IPv4 address of this machine" in refusal("cluster", "head", "--host", "0.0.0.0", env=home)
+
+
+@pytest.mark.release
+@pytest.mark.parametrize("schedule", [("race", "--matches", 450), ("knockout",)], ids=lambda flags: flags[0])
+def test_a_race_and_a_knockout_have_the_same_records_on_a_cluster(cluster, schedule):
+    others = [word for n in range(1, 5) for word in ("--bot", f"greedy:blunders=0.{n}")]
+    here, there = f"{schedule[0]}-here", f"{schedule[0]}-there"
+    arena(*tournament(cluster.folder, here, 8), *others, "--schedule", *schedule, "--workers", 0)
+    node = cluster.join()
+    flags = (*tournament(cluster.folder, there, 8), *others, "--schedule", *schedule, "--ray", cluster.address)
+    finished(cluster.head.start(*ARENA, *flags, env=cluster.access))
+    node.terminate()
+    finished(node)
+    assert nodes_that_played(cluster.folder, there) == {HEAD, OTHER}
+    assert export(cluster.folder, there) == export(cluster.folder, here) != ""
