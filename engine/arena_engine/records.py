@@ -18,7 +18,7 @@ FORMAT: Final = 1
 KEYS: Final = ("format", "game", "players", "options", "shuffles", "moves")
 PRODUCT_KEYS: Final = (
     *("match", "deal", "bots", "versions", "scores", "ranks", "faults", "times"),
-    *("may_be_known", "draw", "proof"),
+    *("may_be_known", "draw", "proof", "notes"),
 )
 FAULT_KEYS: Final = ("seat", "turn", "kind", "message")
 TYPE_NAMES: Final = {int: "a whole number", str: "text", list: "a list", dict: "an object"}

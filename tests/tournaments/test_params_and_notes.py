@@ -8,6 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from arena_engine.errors import ArenaError
+from arena_engine.records import replay
 from arena_tournaments.bot_files.local_bots import beside, find_bot
 from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
@@ -96,6 +97,7 @@ def test_a_note_is_kept_with_its_move_even_if_the_turn_fails_and_its_numbers_add
     for note in played["notes"]:
         assert note["text"].splitlines()[0] == played["moves"][note["turn"]]
         assert (note["seat"], note["numbers"]) == (1, {"tokens": 3}) and 1998 <= len(note["text"].encode()) <= 2000
+    assert replay(played).finished
     count = len(played["notes"]) + 1
     assert notes.totals(db, cup.events[0].id) == {1: {"tokens": (count, 3 * count)}}
     assert not any("notes" in record for record in matches.records(db, cup, may_read=lambda bot: bot.name != "fox"))
