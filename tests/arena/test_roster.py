@@ -53,8 +53,9 @@ def teams(db):
         ),
         ("Email\tRole\nfox@example.org\tStudent\n", ("fox@example.org", "fox@example.org", "fox@example.org", "")),
         ("Name\nFox\nFox\n", ("Fox", "Fox", "", "")),
+        ("id,team\n41.0,3.0\n", ("41", "41", "", "3")),
     ],
-    ids=["Canvas grades", "Canvas groups", "Moodle", "spreadsheet", "addresses", "names"],
+    ids=["Canvas grades", "Canvas groups", "Moodle", "spreadsheet", "addresses", "names", "numbers"],
 )
 def test_a_list_is_read_as_its_program_saves_it(text, person):
     assert [row[1:] for row in read_roster(text, "class.csv", {})] == [person]
@@ -65,6 +66,8 @@ def test_a_list_is_read_as_its_program_saves_it(text, person):
     [
         ("", "the file is empty"),
         ("Nummer,Gruppe\n1,a\n", "--column id=Number"),
+        ("id\n1\n---\n", "line 3: .---. is not an id"),
+        ("id\n1.23457E+11\n", "a spreadsheet has rounded the id"),
         ("id,name\n", "nobody under the header"),
         ("id,name\n1,Fox\n1,Owl\n", "line 3: the id .1. is on line 2 too"),
         ("id,name\n1,Fox\n,Owl\n", "line 3: .Owl. has neither an id nor an address"),
@@ -72,7 +75,7 @@ def test_a_list_is_read_as_its_program_saves_it(text, person):
         ("id,team\n1,Reds\n2,Staff\n", "line 3: .staff. is an organiser's team"),
         ("id\n" + "".join(f"{n}\n" for n in range(5001)), "limit of 5,000"),
     ],
-    ids=range(8),
+    ids=range(10),
 )
 def test_a_bad_list_says_why_and_adds_nobody(db, text, message):
     accounts.add(db, "staff", organiser=True)

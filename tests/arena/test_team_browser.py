@@ -148,7 +148,12 @@ def test_people_join_drop_files_play_their_bot_and_practise(server, browser, tmp
         page.goto(joining.set_open(server.db, LOCAL_USER, True))
         page.get_by_label("Your name").fill(SCRIPT)
         page.get_by_label("Your new team's name").fill('<b>é & "co" #1?')
-        button(page, "Join").click()
+        # Pressed twice, it must not lose the answer that holds the new link.
+        page.evaluate("""() => {
+            const form = document.querySelector("main form");
+            form.requestSubmit();
+            setTimeout(() => form.requestSubmit(), 5);
+        }""")
         page.get_by_role("link", name="On to my team").click()
         button(page, "Invite a team-mate").click()
         mate.goto(page.locator("#invitation").inner_text())

@@ -190,6 +190,22 @@ def test_a_person_plays_their_own_bot_to_the_end_and_reads_a_failed_trial(server
     assert record["bots"][replay(record).faults[0].seat] == "player/fox v2"
 
 
+def test_people_are_managed_from_another_machine_and_one_who_is_moved_stops_playing_for_the_old_team(server, tmp_path):
+    (tmp_path / "class.csv").write_text("id,team\n71,Greens\n")
+    server.arena("root", "roster", "import", tmp_path / "class.csv", "--links", tmp_path / "links.csv")
+    _, _, server.tokens["71"], link, *_ = (tmp_path / "links.csv").read_text().splitlines()[1].split(",")
+    assert link.startswith(f"{server.pages}/sign-in#")
+    (tmp_path / "live.py").write_text(FIRST_MOVE)
+    with server.dialled_in("71", tmp_path / "live.py") as live:
+        server.arena("root", "roster", "move", "71", "Browns")
+        assert "revoked" in live.communicate(timeout=60)[1]
+    link = server.arena("root", "roster", "open").stdout.strip()
+    joined = json.loads(server.arena(None, "join", link, "--name", "new", "--team", "Pinks", "--json").stdout)
+    server.tokens["new"] = joined["token"]
+    people = json.loads(server.arena("new", "roster", "list", "--json").stdout)["people"]
+    assert [(person["name"], person["team"]) for person in people] == [("new", "Pinks")]
+
+
 def test_an_archive_from_a_page_is_the_same_version_as_its_files(server):
     pages = signed_in(server, "zipper")
     answers = [pages.upload("bot", files) for files in (BOT, {"Fox.ZIP": zipped({"fox/bot.py": FIRST_MOVE})})]

@@ -11,6 +11,7 @@ import pytest
 from support import ROOT, refusal
 from support.kept import RELEASES, TOURNAMENTS, Release, answer_facts, json_lines
 from support.surface import breaks, read_facts
+from support.team_pages import signed_in
 
 pytestmark = pytest.mark.parametrize("kept", RELEASES, ids=lambda folder: folder.name)
 
@@ -104,6 +105,8 @@ def test_a_server_carries_on_with_its_account_its_upload_and_its_ladder(release)
         server.arena("ada", "bots", "download", "fox@1", "fox.zip")
         assert server.wait_for_deals("ada/fox v1", row["deals"] + 1).faults == 0
         records = server.records()
+        team = " ".join(re.sub("<.*?>", "", signed_in(server, "ada").get("/team").text).split())
+        assert "The final would take fox v1" in team and "Signed in as ada" in team
     assert zipfile.ZipFile(release.folder / "fox.zip").read("bot.py") == (release.folder / "fox/bot.py").read_bytes()
     assert lost(before, records) == []
     assert len({record["match"] for record in records}) == len(records) > len(before)

@@ -1,6 +1,6 @@
 """Who may play from their own machine, and for how long."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Mapping, Sequence
 
 from arena.contest import accounts, versions
 from arena.contest.context import Contest
@@ -28,9 +28,13 @@ def leave(contest: Contest, caller: Caller, bot: str) -> None:
     contest.connections.ask_to_leave(name.bot)
 
 
-def revoked(db: Database, tokens: Iterable[str]) -> set[str]:
-    """A bot that dialled in with one of these is hung up on at once."""
-    return {token for token in tokens if accounts.holder_of(db, token) is None}
+def revoked(db: Database, tokens: Mapping[str, str]) -> set[str]:
+    """The bots to hang up on at once: the token that each dialled in with has ended, or has left the bot's team."""
+    return {
+        bot
+        for bot, token in tokens.items()
+        if not Caller(accounts.holder_of(db, token)).acts_for(bot.partition("/")[0])
+    }
 
 
 def may_stay(db: Database) -> set[str]:

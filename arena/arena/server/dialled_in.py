@@ -178,12 +178,12 @@ class DialledInBots:
     async def review(self, db: Database) -> None:
         """Sends away the bots that the contest no longer admits."""
         streams = {bot: self._bots[bot].stream for bot in self.connected()}
-        revoked = await asyncio.to_thread(dial_in.revoked, db, {self._bots[bot].token for bot in streams})
+        revoked = await asyncio.to_thread(dial_in.revoked, db, {bot: self._bots[bot].token for bot in streams})
         may_stay = await asyncio.to_thread(dial_in.may_stay, db)
         for bot, stream in streams.items():
             # A bot that has reconnected meanwhile was admitted afresh.
             if stream and (remote := self._bots[bot]).stream is stream:
-                if remote.token in revoked:
+                if bot in revoked:
                     stream.close(_REVOKED)
                 remote.leaving |= bot not in may_stay
 

@@ -1,6 +1,7 @@
 """The front page, and a team's own pages: its editor, versions and challenges, and the buttons on them."""
 
 import hashlib
+import textwrap
 from collections.abc import Callable
 from importlib.metadata import distribution
 from typing import Any, Final
@@ -19,6 +20,7 @@ from arena.web.links import ServerLinks
 from arena.web.pages import Pages
 from arena.web.positions import replay_data, seat_names
 from arena.web.sessions import LINKS, PRIVATE, AnyForm, Visit, Visits
+from arena.workbench.fault_report import describe_output
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files.languages import language_of
 from arena_tournaments.bot_files.limits import MAX_ARCHIVE_BYTES
@@ -29,6 +31,7 @@ from arena_tournaments.store.versions import BotState, Version
 
 _VERSIONS_SHOWN: Final = 12
 _CHALLENGES_SHOWN: Final = 8
+_OUTPUT_SHOWN: Final = 6000
 
 
 def team_routes(visits: Visits) -> list[BaseRoute]:
@@ -150,7 +153,9 @@ def _version_facts(visit: Visit, team: TeamReport, version: Version) -> dict[str
     report = team.details(version)
     files = bots.source(visit.db, visit.caller, version.address) if report.reason else {}
     blamed = blamed_line(report.reason, report.output, files)
-    return {"report": report, "blamed": blamed, "results": team.results(version)}
+    # A compiler gives the cause first, and a bot that ran gives it last.
+    printed = textwrap.dedent(describe_output(report.output)) if report.fault else report.output[:_OUTPUT_SHOWN]
+    return {"report": report, "blamed": blamed, "printed": printed, "results": team.results(version)}
 
 
 def _version_page(visit: Visit) -> Response:

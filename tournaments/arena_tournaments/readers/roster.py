@@ -1,5 +1,6 @@
 """A class list, as Canvas, Moodle or a spreadsheet saves it."""
 
+import re
 import unicodedata
 from collections.abc import Mapping
 from contextlib import suppress
@@ -82,7 +83,9 @@ def _header_names(text: str, source: str, given: list[str]) -> list[str]:
 
 
 def _tidy(cell: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+    text = unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+    # A program that takes ids or teams for numbers may write 12 as 12.0.
+    return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
 def _check(person: Listed, first: Listed, source: str) -> None:
@@ -91,5 +94,9 @@ def _check(person: Listed, first: Listed, source: str) -> None:
     for cell in (person.id, person.name, person.email):
         if cell and (len(cell) > MAX_CELL or not is_name(cell.replace("/", "-"))):
             raise ArenaError(f"{where}: {quoted(cell)} must be 1 to {MAX_CELL} printable characters.")
+    if not any(map(str.isalnum, person.id)):
+        raise ArenaError(f"{where}: {quoted(person.id)} is not an id. Remove the line, or give it one.")
+    if re.fullmatch(r"\d[.,]\d+E\+\d+", person.id, re.IGNORECASE):
+        raise ArenaError(f"{where}: a spreadsheet has rounded the id to {person.id}. Format that column as text.")
     if person[2:] != first[2:]:
         raise ArenaError(f"{where}: the id {quoted(person.id)} is on line {first.line} too, with other details.")

@@ -19,7 +19,6 @@ const botEditor = (() => {
     enableKeyboardAccessibility: true,
     textInputAriaLabel: "Your bot's code",
   });
-  editor.setStyle("ace-arena");
   const submit = () => form.requestSubmit();
   editor.commands.addCommand({ name: "submit", bindKey: { win: "Ctrl-Enter", mac: "Command-Enter|Ctrl-Enter" }, exec: submit });
 
