@@ -53,6 +53,7 @@ RIGHTS = [
     (ANYONE, "GET /games/{game}/play", None, {}),
     (ANYONE, "GET /tournaments", "ListTournaments", {}),
     (ANYONE, "GET /tournaments/{tournament}", "WatchTournament", {}),
+    (ANYONE, "GET /tournaments/{knockout}/bracket", None, {}),
     (ANYONE, f"GET {TABLE}", "GetRatings", {"with_json": True}),
     (ANYONE, f"GET {TABLE}/bots/{{bot}}", None, {}),
     (ANYONE, f"GET {TABLE}/deals/{{deal}}/{{rotation}}", "ExportRecords", {}),
@@ -107,6 +108,8 @@ RIGHTS = [
     (ORGANISER, None, "SetJoining", {"open": True}),
     (ORGANISER, None, "SetDeadline", {}),
     (ORGANISER, None, "StartTournament", {"name": "cup", "bots": ["greedy", "random"], "deals": 1}),
+    (ORGANISER, None, "PlanTournament", {"tournament": {"bots": ["greedy", "random"]}}),
+    (ORGANISER, None, "ExtendTournament", {"name": "played"}),
     (ORGANISER, None, "CancelTournament", {"name": "cup"}),
 ]
 SERVICES = {arena_pb2: ArenaServiceStub, contest_pb2: ContestServiceStub, play_pb2: PlayServiceStub}
@@ -135,6 +138,9 @@ def server(tmp_path_factory):
             own = client.ask("StartOwnBotGame", bot="fox").game.id.removeprefix("own.")
             eventually(lambda: client.ask("GetChallenge", id=1).challenge.over, 120)
         eventually(lambda: (row := server.rows().get("foxes/flaky v1")) and row.faults, 120)
+        house = ("--bot", "greedy", "--bot", "random", "--deals", 1)
+        server.arena("root", "run", *house, "--name", "played")
+        server.arena("root", "run", *house, "--name", "knockout", "--schedule", "knockout")
         visitor = signed_in(server, None)
         ladder = json.loads(visitor.get("/api/tournaments/ladder").text)
         bot = next(each["id"] for each in ladder["bots"] if each["name"] == "foxes/flaky")
@@ -145,6 +151,7 @@ def server(tmp_path_factory):
         server.places = {
             "game": "take-that",
             "tournament": ladder["id"],
+            "knockout": json.loads(visitor.get("/api/tournaments").text)["tournaments"][0]["id"],
             "table": table,
             "bot": bot,
             "suffix": "json",
