@@ -7,16 +7,20 @@ from hypothesis import strategies as st
 
 from arena_engine.errors import ArenaError
 from arena_tournaments.ratings.build import build_table
-from arena_tournaments.readers import results_csv
-from arena_tournaments.readers.results_csv import parse_results
+from arena_tournaments.readers import result_rows, results_csv
+from arena_tournaments.readers.results import parse_results
 
 seeded = settings(derandomize=True, deadline=None, max_examples=100, database=None)
 HEADER = "match,bot,rank\n"
 
 
-def matches_in(text):
+def parse(text, *columns, **flags):
+    return parse_results([("r.csv", text)], columns, **flags)
+
+
+def matches_in(text, *columns):
     """Each match as the rank and name of its bots."""
-    (part,) = parse_results(text, "r.csv")
+    (part,) = parse(text, *columns)
     return [
         [(rank, part.results.names[bot]) for bot, rank in zip(bots, ranks, strict=True) if bot >= 0]
         for bots, ranks in zip(part.results.bots.tolist(), part.results.ranks.tolist(), strict=True)
@@ -39,15 +43,96 @@ def test_results_read_the_same_however_they_were_saved(text):
     assert matches_in(text) == [[(1, "Ada"), (2, "Bo b")], [(2, "Ada"), (1, "Bo b")]]
 
 
+PGN = """\
+% saved by a match manager
+[Event "A \\"cup\\""]
+[White "ann"]
+[Black "ben"]
+[Result "1-0"]
+
+1. e4 {a comment, with
+[White "nobody"]} e5 ; [Result "0-1"]
+1-0
+[Black "ann"] [White "ben"] [Result "*"] *
+
+[White "ben"]
+[Black "cat"]
+[Result "1/2-1/2"]
+"""
+
+
+@pytest.mark.parametrize(
+    ("text", "columns"),
+    [
+        ("Game ID,Player,Place\n1,ann,1\n1,ben,2\n2,ben,1\n2,cat,1", ""),
+        ("game,name,points,position\n1,ann,-1,2\n1,ben,\u22122,1\n2,ben,0,1\n2,cat,0.0,2", ""),
+        ("round;table;player;score\n1;1;ann;2,5\n1;1;ben;1\n1;2;ben;3\n1;2;cat;3", ""),
+        ("day,home,away,home_score,away_score\n1,ann,ben,3,1\n2,ben,cat,2,2\n3,cat,ann,,", ""),
+        ("Date,HomeTeam,AwayTeam,FTR\n1,ann,ben,H\n1,ben,cat,D", ""),
+        ("game,Player 1,Player 2,Winner\n1,ann,ben,ANN\n2,ben,cat,Draw", ""),
+        ("model_a,model_b,winner\nann,ben,model_a\nben,cat,tie (bothbad)", ""),
+        ("White,Black,Result,white_rank,black_rank\nann,ben,1\u20130,9,1\nben,cat,\u00bd-\u00bd,1,2", ""),
+        ("p1,p2,result\nann,ben,1\nben,cat,0.5", ""),
+        ("team1,team2,score\nann,ben,10:9\nben,cat,0 - 0", ""),
+        ("player1,player2,player3,score1,score2,score3\nann,ben,,5,4,\nben,cat,,1,1,", ""),
+        ("us,them,for,against\nann,ben,3,1\nben,cat,2,2", "bot1=Us bot2=them score1=for score2=against"),
+        ("a,b,who,rank,n\n1,1,ann,9,5\n1,1,ben,1,4\n1,2,ben,1,4\n1,2,cat,2,4", "match=a match=b bot=who score=n"),
+        ('{"players": ["ann", "ben"], "ranks": [0, 1]}\n{"Players": ["ben", "cat"], "ranks": [0, 0]}', ""),
+        ('[\n{"scores": {"ann": 2, "ben": 1}},\n{"scores": {"ben": 1, "cat": 1}}]', ""),
+        ('{"who": ["ann", "ben"], "winner": "ann"}\n{"who": ["ben", "cat"], "winner": "draw"}', "bot=who"),
+        ('{"white": "ann", "black": "ben", "winner": "white"} {"white": "ben", "black": "cat", "winner": "tie"}', ""),
+        (
+            '{"players": [{"name": "ann", "rank": 1}, {"name": "ben", "rank": 2}]}\n'
+            '{"players": [{"name": "ben", "rank": 1}, {"name": "cat", "rank": 1}]}',
+            "",
+        ),
+        (PGN, ""),
+    ],
+    ids=lambda value: ascii(value[:24]),
+)
+def test_a_win_and_a_draw_are_read_in_every_layout(text, columns):
+    ((won, ann), (lost, ben)), ((level, again), (same, cat)) = matches_in(text, *columns.split())
+    assert (ann, ben, again, cat) == ("ann", "ben", "ben", "cat")
+    assert won < lost and level == same
+
+
+def test_a_note_says_what_was_guessed_and_what_was_left_out():
+    text = "home,away,home_score,away_score\nann,ben,3,1\nben,ann,,"
+    assert parse(text)[0].notes == [
+        'Read "home" and "away" as bot, "home_score" and "away_score" as score. '
+        "The higher score wins; --lower-wins turns that round.",
+        "Left out of r.csv: 1 match with no result.",
+    ]
+    assert parse(text, lower_wins=True)[0].results.ranks.tolist() == [[2, 1]]
+    assert matches_in("loser,winner,loser_rank,winner_rank\nben,ann,1,50") == [[(1, "ann"), (2, "ben")]]
+
+
+def test_each_file_has_match_ids_of_its_own():
+    files = [("a.csv", HEADER + "1,ann,1\n1,ben,2"), ("b.csv", HEADER + "1,Ann,1\n1,cat,2"), ("c.pgn", PGN)]
+    (part,) = parse_results(files)
+    assert (part.results.names, part.results.bots.tolist()) == (["ann", "ben", "cat"], [[0, 1], [0, 2], [0, 1], [1, 2]])
+    with pytest.raises(ArenaError, match=r'b\.csv, line 2: match "1" has only this row'):
+        parse_results([files[0], ("b.csv", HEADER + "1,ann,1"), files[2]])
+
+
+@pytest.mark.parametrize(
+    ("column", "words"),
+    [("bot", "ROLE=HEADER"), ("player=x", "not a role"), ("bot=who", '--column names "who", which is not one of them')],
+)
+def test_a_mistake_in_a_column_flag_is_named(column, words):
+    with pytest.raises(ArenaError, match=words):
+        parse(HEADER + "1,a,1\n1,b,2", column)
+
+
 def test_names_that_differ_only_in_case_are_merged_with_a_note():
-    (part,) = parse_results(HEADER + "1,Ada,1\n1,b,2\n2,ada,1\n2,b,2", "r.csv")
+    (part,) = parse(HEADER + "1,Ada,1\n1,b,2\n2,ada,1\n2,b,2")
     assert part.notes == ['"Ada" and "ada" were read as one bot.']
 
 
 @pytest.mark.parametrize("seam", [HEADER, "", "\n# the second day\n"])
 def test_joined_files_that_reuse_their_ids_get_a_note(seam):
     first, second = ("".join(f"{match},{a},1\n{match},{b},2\n" for match in (1, 2, 3)) for a, b in ("ab", "cd"))
-    (part,) = parse_results(HEADER + first + seam + second, "r.csv")
+    (part,) = parse(HEADER + first + seam + second)
     (note,) = part.notes
     assert note.startswith('Match "1" has rows in separate places') and "If files were joined" in note
 
@@ -56,12 +141,12 @@ def test_rows_sorted_by_bot_are_the_same_matches_with_no_note():
     rows = [f"{match},{bot},{rank}\n" for match in (1, 2, 3) for rank, bot in enumerate("abcd", 1)]
     by_bot = HEADER + "".join(sorted(rows, key=lambda row: row[2]))
     assert matches_in(by_bot) == matches_in(HEADER + "".join(rows))
-    assert parse_results(by_bot, "r.csv")[0].notes == []
+    assert parse(by_bot)[0].notes == []
 
 
 def test_each_game_has_its_own_matches_and_ours_are_known_by_any_title():
     text = "game,match,bot,rank\nKrass Kariert,1,a,1\nDEALT,1,b,2\nChess,1,a,1\nchess,1,c,2"
-    parts = parse_results(text, "r.csv")
+    parts = parse(text)
     assert [(part.game, part.drops_ties, part.results.names) for part in parts] == [
         ("dealt", True, ["a", "b"]),
         ("Chess", False, ["a", "c"]),
@@ -70,7 +155,7 @@ def test_each_game_has_its_own_matches_and_ours_are_known_by_any_title():
 
 def test_a_match_with_no_deal_is_a_deal_of_its_own():
     rows = [f"{match},{bot},1,{deal}" for match, deal in enumerate(["x", "x", "", ""]) for bot in "ab"]
-    (part,) = parse_results("\n".join(["match,bot,rank,deal", *rows]), "r.csv")
+    (part,) = parse("\n".join(["match,bot,rank,deal", *rows]))
     first, second, third, fourth = part.results.deal
     assert first == second
     assert len({first, third, fourth}) == 3
@@ -79,14 +164,25 @@ def test_a_match_with_no_deal_is_a_deal_of_its_own():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("\n", "r.csv: the file is empty. It needs the columns match, bot, rank."),
+        ("\n", "r.csv: the file is empty. It needs columns such as match, bot, rank."),
         ("1,a,1\n1,b,2", "r.csv: the file has no header."),
-        ("title\nmatch;player;rank", 'line 2: the header has "match", "player", "rank" but no "bot".'),
-        (
-            "Cup, day one\nround,player,place\n1,a,1",
-            'line 2: the header has "round", "player", "place" but no "match".',
-        ),
-        ("white;black;result\na;b;draw", 'line 1: the header has "white", "black", "result" but no "match".'),
+        ("title\nmatch;who;rank", 'line 2: the columns are "match", "who", "rank". Say which names the player'),
+        ("Cup, day one\nplayer,place\na,1", 'line 2: the columns are "player", "place". Say which tells the matches'),
+        ("match,player,time\n1,a,3", "with --column rank=HEADER or --column score=HEADER"),
+        ("white;black;moves\na;b;40", "with --column winner=HEADER, or score1=HEADER and score2=HEADER"),
+        ("day,player,place\n1,a,1\n1,b,2\n1,a,1", 'line 4: "a" is in match "1" twice. Say which columns tell'),
+        ("p1,p2,winner\na,b,0", 'line 2: "0" does not say who won. Write "a", "b" or "draw".'),
+        ("p1,p2,result\na,b,2", '"2" does not say who won'),
+        ("p1,p2,winner\na,b,", 'the "winner" cell is empty'),
+        ("p1,p2,score1,score2\na,b,3,", 'the "score" cell is empty'),
+        ('match,bot,score\n1,a,"1,500"', 'the score "1,500" is not a plain number'),
+        ('[White "a"]\n[Result "1-0"]\n\n1-0\n[Black "b"]', "line 1: this game has no Black tag"),
+        ('\n[White "?"]\n[Black "b"]\n[Result "1-0"]', 'line 2: a player of this game is "?"'),
+        ('{"players": ["a", "b"], "ranks": [1]}', '"ranks" must have a number for each of the 2 players'),
+        ('{"players": ["a", "b"], "winner": 1}', "the winner 1 is not one of the players"),
+        ('{"players": ["a", "b"], "times": [1, 2]}', 'the keys are "players", "times". Say which has the result'),
+        ('{"players": ["a", "b"], "ranks": [1, 2]}\n7', "line 2: 7 is not an object"),
+        ('{"players": ["a", "b"], "ranks": [1, NaN]}', 'the rank "nan" is not a place'),
         ("title\n" * 101 + HEADER + "1,a,1", "line 102: the header has 101 lines above it, and the limit is 100."),
         ("match,bot,rank,Rank", 'line 1: two columns are named "rank"'),
         (HEADER, "there are no results"),
@@ -110,7 +206,7 @@ def test_a_match_with_no_deal_is_a_deal_of_its_own():
 )
 def test_a_doubtful_file_is_refused_with_its_line_and_cause(text, message):
     with pytest.raises(ArenaError) as caught:
-        parse_results(text, "r.csv")
+        parse(text)
     assert message in str(caught.value)
 
 
@@ -118,15 +214,15 @@ def test_a_doubtful_file_is_refused_with_its_line_and_cause(text, message):
     ("limit", "message"), [("MAX_ROWS", "more rows"), ("MAX_PAIRS", "more pairs"), ("MAX_SEATS", "too many rows")]
 )
 def test_the_large_limits_hold(monkeypatch, limit, message):
-    monkeypatch.setattr(results_csv, limit, 3)
+    monkeypatch.setattr(results_csv if limit == "MAX_ROWS" else result_rows, limit, 3)
     with pytest.raises(ArenaError, match=message):
-        parse_results(HEADER + "1,a,1\n" * 4, "r.csv")
+        parse(HEADER + "1,a,1\n" * 4)
 
 
 def test_too_many_rows_are_refused_before_any_is_read(monkeypatch):
     monkeypatch.setattr(results_csv, "MAX_ROWS", 3)
     with pytest.raises(ArenaError, match="more rows than the limit of 3"):
-        parse_results(HEADER + "1,a,DNF\n" * 4, "r.csv")
+        parse(HEADER + "1,a,DNF\n" * 4)
 
 
 def test_only_rows_of_results_count_towards_the_limits(monkeypatch):
@@ -162,6 +258,6 @@ def test_any_text_gives_whole_matches_or_one_line(text):
 
 
 def test_matches_of_several_sizes_share_a_table_whose_title_says_so():
-    (part,) = parse_results(HEADER + "1,a,1\n1,b,2\n2,a,1\n2,b,2\n2,c,3\n2,d,4\n", "r.csv")
+    (part,) = parse(HEADER + "1,a,1\n1,b,2\n2,a,1\n2,b,2\n2,c,3\n2,d,4\n")
     table = build_table(part.results, game="", players=4, options={}, drop_ties=False)
     assert (table.title, table.matches) == ("2 to 4 players", 2)

@@ -44,13 +44,11 @@ def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False,
     """Prints the tables to standard output: for people, or as JSON or CSV."""
     if json and csv:
         raise ArenaError("Give --json or --csv, not both.")
-    if json or csv:
-        output = tables_json(tables, bracket) + "\n" if json else tables_csv(tables)
-        # A new file may be opened in Excel. A pipe leads to a program, which expects no byte order mark.
-        if csv and sys.stdout.seekable() and not sys.stdout.isatty() and not os.fstat(sys.stdout.fileno()).st_size:
-            output = for_spreadsheets(output)
-        # As UTF-8 in any locale, so that no name is lost on its way to a file.
-        typer.echo(output.encode(errors="replace"), nl=False)
+    if json:
+        _print_utf8(tables_json(tables, bracket) + "\n")
+        return
+    if csv:
+        print_csv(tables_csv(tables))
         return
     sections = [section for table in tables for section in (_ratings(table), _head_to_head(table))]
     sections += [_bracket(bracket) if bracket else _overall(tables), _faults(tables)]
@@ -59,6 +57,17 @@ def print_tables(tables: Sequence[Table], json: bool = False, csv: bool = False,
     text.plain = _encodable(text.plain)
     # Lines are never wrapped or cut, so a long name stays whole in a pipe.
     out.print(text, soft_wrap=True)
+
+
+def print_csv(text: str) -> None:
+    # A new file may be opened in Excel. A pipe leads to a program, which expects no byte order mark.
+    is_new_file = sys.stdout.seekable() and not sys.stdout.isatty() and not os.fstat(sys.stdout.fileno()).st_size
+    _print_utf8(for_spreadsheets(text) if is_new_file else text)
+
+
+def _print_utf8(text: str) -> None:
+    """In any locale, so that no name is lost on its way to a file."""
+    typer.echo(text.encode(errors="replace"), nl=False)
 
 
 def _encodable(text: str) -> str:

@@ -38,7 +38,7 @@ def read_records(path: Path | str) -> Iterator[tuple[int, Any]]:
         # A line that opens more than it closes starts a record that was written over several lines.
         if text.count("{") + text.count("[") > text.count("}") + text.count("]") and not _is_json(text):
             text = _joined(path, number, chain([text], (more for _, more in lines)))
-        for line, value in _values(path, number, text):
+        for line, value in json_values(path, number, text):
             for record in value if isinstance(value, list) else [value]:
                 yield line, record
 
@@ -80,7 +80,7 @@ def _joined(path: Path | str, first_line: int, lines: Iterator[str]) -> str:
     return text.getvalue()
 
 
-def _values(path: Path | str, line: int, text: str) -> Iterator[tuple[int, Any]]:
+def json_values(path: Path | str, line: int, text: str) -> Iterator[tuple[int, Any]]:
     """The JSON values of `text`, which starts on `line`."""
     first_line, start, end = line, 0, 0
     while (space := _SPACE.match(text, end)) and space.end() < len(text):

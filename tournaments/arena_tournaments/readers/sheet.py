@@ -27,6 +27,14 @@ class Header:
     names: list[str]
 
 
+class NoHeader(ArenaError):
+    """No line has all the names that are needed. `nearest` is the likeliest header."""
+
+    def __init__(self, message: str, nearest: Header | None) -> None:
+        super().__init__(message)
+        self.nearest = nearest
+
+
 def read_columns(
     text: str, source: str, required: Sequence[str], optional: Sequence[str], max_rows: int
 ) -> Iterator[tuple[int, list[str | None]]]:
@@ -94,6 +102,17 @@ def _names(cells: Sequence[str]) -> list[str]:
     return [cell.strip().lower() for cell in cells]
 
 
+def possible_headers(text: str, source: str) -> Iterator[Header]:
+    """Each line that is early enough to be the header, as each delimiter splits it."""
+    for number, line in enumerate(islice(_lines(text, source), MAX_LINES_ABOVE_HEADER + 1), 1):
+        for delimiter in DELIMITERS:
+            yield Header(number, delimiter, _split(line, delimiter))
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    return _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+
+
 def find_header(text: str, source: str, required: Sequence[str]) -> Header:
     """The first line that has all the `required` names, split by whichever delimiter reveals them."""
     nearest, best = None, (0, 1)
@@ -102,7 +121,7 @@ def find_header(text: str, source: str, required: Sequence[str]) -> Header:
         if too_far and required[0] not in line.lower():
             continue
         for delimiter in DELIMITERS:
-            names = _names(next(csv.reader([line], delimiter=delimiter, skipinitialspace=True)))
+            names = _split(line, delimiter)
             found = sum(name in names for name in required)
             if found == len(required):
                 if too_far:
@@ -117,7 +136,7 @@ def find_header(text: str, source: str, required: Sequence[str]) -> Header:
                 nearest, best = Header(number, delimiter, names), (found, words)
     needed = f"It needs the columns {', '.join(required)}."
     if nearest is None:
-        raise ArenaError(f"{source}: the file {'has no header' if text.strip() else 'is empty'}. {needed}")
+        raise NoHeader(f"{source}: the file {'has no header' if text.strip() else 'is empty'}. {needed}", None)
     missing = next(name for name in required if name not in nearest.names)
     present = ", ".join(quoted(name) for name in nearest.names[:12] if name)
-    raise ArenaError(f'{source}, line {nearest.line}: the header has {present} but no "{missing}". {needed}')
+    raise NoHeader(f'{source}, line {nearest.line}: the header has {present} but no "{missing}". {needed}', nearest)

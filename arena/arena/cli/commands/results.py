@@ -9,6 +9,7 @@ import typer
 from arena.cli import options as shared
 from arena.cli.commands.verify import verify
 from arena.cli.options import DEFAULT_DATA, TOURNAMENTS, Csv, Data, Json, Server, Token
+from arena.workbench.seat_rows import Outcome
 
 Game = Annotated[str | None, typer.Option("--game", metavar="G", help="Only this game.")]
 AnchorFlag = Annotated[
@@ -75,6 +76,11 @@ def ratings(
 def export(
     name: Annotated[str, typer.Argument(metavar="NAME", help="The tournament.")],
     game: Game = None,
+    bot: Annotated[str | None, typer.Option(metavar="B", help="Only this bot's matches, or its rows.")] = None,
+    result: Annotated[
+        Outcome | None, typer.Option(case_sensitive=False, help="Only where it came first, came last or had a fault.")
+    ] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print CSV, with a row for each seat.")] = False,
     data: Data = DEFAULT_DATA,
     server: Server = None,
     token: Token = None,
@@ -82,23 +88,22 @@ def export(
     """Print a tournament's records as JSON Lines, in schedule order."""
     import json
 
+    from arena.cli.exporting import print_records, print_seats
     from arena_engine.games import find_game
 
-    game = game and find_game(game).id
+    game, show = game and find_game(game).id, print_seats if csv else print_records
     if server:
         from arena.client.calls import Client
 
         with Client(server, token) as client:
-            for line in client.records(name, game):
-                print(line)
+            show(map(json.loads, client.records(name, game)), bot, result)
     else:
         from arena.contest import results, tournaments
         from arena.contest.rights import LOCAL_USER
         from arena_tournaments.store.database import Database
 
         db = Database(data)
-        for record in results.records(db, LOCAL_USER, tournaments.find(db, name), game):
-            print(json.dumps(record))
+        show(results.records(db, LOCAL_USER, tournaments.find(db, name), game), bot, result)
 
 
 class Ties(StrEnum):
@@ -112,9 +117,15 @@ class Method(StrEnum):
 
 
 def rate(
-    file: Annotated[
-        Path, typer.Argument(metavar="FILE.csv", help="Columns match, bot and rank; optionally deal and game.")
-    ],
+    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="CSV, JSON Lines or PGN.")],
+    column: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="ROLE=HEADER",
+            help="Which column is match, bot, rank, score, deal or game; or bot1, bot2, score1, score2 or winner.",
+        ),
+    ] = None,
+    lower_wins: Annotated[bool, typer.Option("--lower-wins", help="Scores are penalties or times.")] = False,
     prior: Annotated[
         float, typer.Option(metavar="ELO", help="How far apart bots are thought to be before any match.")
     ] = 1000,
@@ -134,13 +145,14 @@ def rate(
     json: shared.Json = False,
     csv: shared.Csv = False,
 ) -> None:
-    """Rate results from anywhere, given as a CSV file."""
+    """Rate results from anywhere."""
     from arena.cli.rating_tables import print_tables
     from arena_tournaments.ratings.build import build_table
     from arena_tournaments.ratings.table import CENTRE, Anchor
-    from arena_tournaments.readers.results_csv import read_results
+    from arena_tournaments.readers.results import read_results
 
-    tables, parts, held = [], read_results(file), Anchor.parse(anchor) if anchor else None
+    tables, held = [], Anchor.parse(anchor) if anchor else None
+    parts = read_results(files, column or [], lower_wins)
     if held:
         held.check_among(name for part in parts for name in part.results.names)
     for part in parts:
