@@ -1,6 +1,6 @@
-"""A `Game` is the `GameRules` of a compiled card game. A `Setup` is one with its players and options checked."""
+"""A `Game` is a game's description and its rules. A `Setup` is one with its players and options checked."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -26,7 +26,7 @@ class Game:
     id: str
     titles: tuple[str, ...]
     designers: tuple[str, ...]
-    seats: range
+    seats: Sequence[int]
     rules: str
     notation: Notation
     start: Callable[..., State]
@@ -37,6 +37,21 @@ class Game:
     sides: Callable[[int, Mapping[str, Any]], tuple[int, ...]] = each_alone
     lowest_wins: bool = False
     drops_ties: bool = False  # Whether ratings should ignore a tie between two seats.
+    usual_players: int = 4
+    digest: str = ""  # Of a general game's files. A compiled game has none.
+    caveat: str = ""  # What keeps it from being wholly fair, as a sentence.
+
+    @property
+    def is_general(self) -> bool:
+        """Whether it comes from outside the engine, so that its views and moves are sent as JSON and text."""
+        return bool(self.digest)
+
+    @property
+    def seats_in_words(self) -> str:
+        *others, last = self.seats
+        if not others or len(others) == last - others[0]:
+            return f"{others[0]} to {last}" if others else str(last)
+        return f"{', '.join(map(str, others))} or {last}"
 
     @property
     def view_type(self) -> type[View]:
@@ -76,7 +91,7 @@ class Game:
 
     def option(self, key: str) -> Option:
         for option in self.options:
-            if option.name == key.strip().lower():
+            if option.name.lower() == key.strip().lower():
                 return option
         names = [option.name for option in self.options]
         raise ArenaError(f"{self.id} has no option {quoted(key)}. {suggest(key[:40], names)}")
@@ -85,9 +100,10 @@ class Game:
         """The value of `--option key=text`."""
         return self.option(key).parse(text)
 
-    def setup(self, players: int = 4, options: Mapping[str, Any] | None = None) -> "Setup":
+    def setup(self, players: int | None = None, options: Mapping[str, Any] | None = None) -> "Setup":
+        players = self.usual_players if players is None else players
         if type(players) is not int or players not in self.seats:
-            raise ArenaError(f"{self.id} is for {self.seats[0]} to {self.seats[-1]} players, not {quoted(players)}.")
+            raise ArenaError(f"{self.id} is for {self.seats_in_words} players, not {quoted(players)}.")
         given: dict[str, Any] = {}
         for key, value in (options or {}).items():
             option = self.option(key)
@@ -103,7 +119,11 @@ class Game:
             _arguments=tuple(option.argument(values[option.name]) for option in self.options),
         )
 
-    def new_game(self, players: int, seed: int, options: Mapping[str, Any]) -> State:
+    def known_setup(self, players: int, options: Mapping[str, Any]) -> "Setup":
+        """One that `setup` has made before. It runs none of a general game's code."""
+        return self.setup(players, options)
+
+    def new_game(self, players: int | None, seed: int, options: Mapping[str, Any]) -> State:
         return self.setup(players, options).new_game(seed)
 
     def __repr__(self) -> str:

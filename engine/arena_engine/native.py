@@ -23,6 +23,8 @@ NEVER_COMPILED: Final = {"__init__", "errors", "game", "greedy", "native", "nota
 def sources() -> list[Path]:
     """The modules that are compiled."""
     paths = [*PACKAGE.glob("*.py"), *PACKAGE.glob("[a-z]*/**/*.py")]
+    # General games spend their time in their own code.
+    paths = [path for path in paths if path.parent != PACKAGE / "general"]
     return sorted(path for path in paths if path.stem not in NEVER_COMPILED and path.stem.isidentifier())
 
 

@@ -9,6 +9,7 @@ from arena_engine.notation import Notation
 
 SWITCH_WORDS: Final = {"true": True, "yes": True, "on": True, "1": True}
 SWITCH_WORDS.update({"false": False, "no": False, "off": False, "0": False})
+LONGEST_VALUE: Final = 1000
 
 
 @dataclass(frozen=True)
@@ -71,6 +72,30 @@ class Number(Option):
         if type(value) is not int or not self.lowest <= value <= self.highest:
             raise self.refuse(value)
         return value
+
+
+@dataclass(frozen=True)
+class Value(Option):
+    """Any whole number, number or text, as its default is."""
+
+    @property
+    def choices(self) -> str:
+        return {int: "a whole number", float: "a number", str: "text"}[type(self.default)]
+
+    def parse(self, text: str) -> Any:
+        try:
+            value = type(self.default)(text.strip())
+        except ValueError:
+            raise self.refuse(text) from None
+        return self.check(value)
+
+    def check(self, value: object) -> Any:
+        kind = type(self.default)
+        if kind is str and isinstance(value, str) and value.isprintable() and len(value) <= LONGEST_VALUE:
+            return value
+        if kind is not str and isinstance(value, int | float) and type(value) in (int, kind) and abs(value) < 2**31:
+            return kind(value)
+        raise self.refuse(value)
 
 
 @dataclass(frozen=True)

@@ -1,42 +1,35 @@
-"""What a game must offer, and the extras that it may bring. Plain Python can meet this: no base class is needed."""
+"""What a game in plain Python must offer, and the extras that any game may bring."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Protocol, runtime_checkable
+from random import Random
+from typing import Any, ClassVar, Protocol
 
 from arena_engine.search import Policy
 from arena_engine.state import View
 from arena_engine.tactics import Tactics
 
 
-@runtime_checkable
-class GameState(Protocol):
-    """A game in progress. Seats count from 0, and a move is a whole number from 0."""
+class PlainGame(Protocol):
+    """The class in a game's file. One object is one game in progress, and `copy.deepcopy` copies it."""
 
-    def seat(self) -> int:
-        """The seat to move, or -1 when the game is over."""
+    seats: ClassVar[int | Sequence[int]]  # The numbers of players that it is for.
+    to_move: int | None  # The seat to move, from 0; None when the game is over.
 
-    def is_over(self) -> bool: ...
+    def __init__(self, players: int, chance: Random) -> None:
+        """All of the game's luck comes from `chance`. Further arguments, with defaults, are its options."""
 
-    def legal_moves(self) -> list[int]:
-        """Each move once, in a new list. It is empty only when the game is over."""
+    def legal_moves(self) -> Iterable[Any]:
+        """Numbers, texts or tuples of those."""
 
-    def apply(self, move: int) -> None:
-        """Makes a move. An illegal one raises `IllegalMove` and changes nothing."""
+    def apply(self, move: Any) -> None:
+        """Makes one of the legal moves."""
 
-    def move_name(self, move: int) -> str:
-        """The move as text, which no other legal move shares."""
+    def view(self, seat: int) -> dict[str, Any]:
+        """All that the seat may know, as JSON could hold it."""
 
-    def view(self, seat: int) -> object:
-        """All that the seat may know, as a value that can be compared and printed, and that later moves leave alone."""
-
-    def clone(self) -> "GameState":
-        """An independent copy, which will have the same luck."""
-
-    def scores(self) -> list[int]: ...
-
-    def ranks(self) -> list[int]:
-        """For each seat, 1 plus the number of seats that did strictly better."""
+    def scores(self) -> Sequence[float]:
+        """By seat, once the game is over."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -49,25 +42,5 @@ class Extras:
     samples: bool = False  # Whether its views have `sample`, without which `search` cannot play.
     greedy: Policy | None = None
     tactics: Callable[[], Tactics] = Tactics  # For `search`. The default simulates at random.
-
-
-@runtime_checkable
-class GameRules(Protocol):
-    """One game, such as take-that."""
-
-    @property
-    def id(self) -> str: ...
-
-    @property
-    def seats(self) -> range:
-        """The numbers of players that it is for."""
-
-    @property
-    def rules(self) -> str:
-        """For people, in Markdown."""
-
-    @property
-    def extras(self) -> Extras: ...
-
-    def new_game(self, players: int, seed: int, options: Mapping[str, Any]) -> GameState:
-        """All of the game's chance comes from `seed`, so the same seed and moves give the same game."""
+    # In place of the compiled search: given a view, a budget of simulations and a seed, it returns a move.
+    search: Callable[[Any, int, int], int] | None = None

@@ -1,8 +1,9 @@
-"""Records: a game written down as its shuffles and moves, so that it replays without a seed under any release."""
+"""Records: a game written down as its chance and its moves, so that it replays under any release."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cache
 from typing import Any, Final, NamedTuple, TypeVar
 
 from librt.vecs import vec
@@ -12,10 +13,15 @@ from arena_engine.chance import Shuffler
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.game import Game, Setup
 from arena_engine.games import find_game
+from arena_engine.general.game import GeneralGame
+from arena_engine.general.names import OPEN_SPIEL, game_id, is_path
+from arena_engine.general.spiel_game import SpielGame
+from arena_engine.general.state import GeneralState
 from arena_engine.state import State
 
 FORMAT: Final = 1
 KEYS: Final = ("format", "game", "players", "options", "shuffles", "moves")
+GENERAL_KEYS: Final = ("digest", "chance", "spiel_game", "history")
 PRODUCT_KEYS: Final = (
     *("match", "deal", "bots", "versions", "scores", "ranks", "faults", "times"),
     *("may_be_known", "draw", "proof", "notes"),
@@ -50,6 +56,7 @@ class Replay:
     ranks: list[int] | None
     faults: list[Fault]
     bots: list[str] | None
+    first: State = field(repr=False, compare=False)
 
     @property
     def moves(self) -> list[int]:
@@ -61,7 +68,7 @@ class Replay:
 
     def positions(self) -> Iterator[State]:
         """The state before each move and then the last state, each a copy of its own."""
-        state = self.setup.start(Stacked(self.setup.game, self.shuffles))
+        state = self.first.clone()
         for turn in self.turns:
             yield state.clone()
             state.apply(turn.move)
@@ -93,14 +100,23 @@ class Stacked(Shuffler):
 
 def to_record(setup: Setup, shuffles: Iterable[Iterable[int]], moves: Iterable[int]) -> dict[str, Any]:
     game = setup.game
+    if game.is_general:
+        raise ArenaError(f"to_record is for the five games. `arena export` writes records of {game.id}.")
     return {
-        "format": FORMAT,
-        "game": game.id,
-        "players": setup.players,
-        "options": dict(setup.options),
+        **_heading(setup),
         "shuffles": [list(map(game.notation.card_name, cards)) for cards in shuffles],
         "moves": list(map(game.notation.move_name, moves)),
     }
+
+
+def general_record(setup: Setup, transcript: Mapping[str, Any]) -> dict[str, Any]:
+    """`transcript` is that of a general game's last state."""
+    assert isinstance(setup.game, GeneralGame)
+    return {**_heading(setup), **setup.game.record_keys(setup, transcript)}
+
+
+def _heading(setup: Setup) -> dict[str, Any]:
+    return {"format": FORMAT, "game": setup.game.id, "players": setup.players, "options": dict(setup.options)}
 
 
 def ranks_after_faults(ranks: Sequence[int], sides: Sequence[int], offending_seats: Iterable[int]) -> list[int]:
@@ -113,18 +129,32 @@ def ranks_after_faults(ranks: Sequence[int], sides: Sequence[int], offending_sea
     ]
 
 
-def replay(record: Mapping[str, Any]) -> Replay:
-    """Plays a record through. Anything wrong with it is an `ArenaError` that names the place."""
-    fields = _known_keys("The record", record, KEYS + PRODUCT_KEYS, required=("game", "shuffles", "moves"))
+def replay(record: Mapping[str, Any], games: Iterable[Game] = ()) -> Replay:
+    """Plays a record through. Anything wrong with it is an `ArenaError` that names the place.
+
+    A record never has a game's files loaded, so such a game has to be among `games`.
+    """
+    fields = _known_keys("The record", record, KEYS + GENERAL_KEYS + PRODUCT_KEYS, required=("game", "moves"))
     if _typed("format", fields.get("format", FORMAT), int) != FORMAT:
         raise ArenaError(f"The record has format {quoted(fields['format'])}, and this release reads format {FORMAT}.")
-    game = find_game(_typed("game", fields["game"], str))
-    setup = game.setup(fields.get("players", 4), _typed("options", fields.get("options", {}), dict))
-    shuffles = [
-        _parse_each(f"shuffles[{number}]", cards, game.parse_card)
-        for number, cards in enumerate(_typed("shuffles", fields["shuffles"], list))
-    ]
-    state, turns = _play_through(setup, shuffles, _parse_each("moves", fields["moves"], game.parse_move))
+    game = game_of(_typed("game", fields["game"], str), _typed("digest", fields.get("digest", ""), str), games)
+    setup = game.setup(fields.get("players"), _typed("options", fields.get("options", {}), dict))
+    shuffles: list[list[int]] = []
+    if isinstance(game, GeneralGame):
+        first: State = game.opening(setup, fields)
+        state, turns = _play_through(first, _parse_each("moves", fields["moves"], str))
+        _check_chance(state, fields)
+    else:
+        _known_keys("The record", record, KEYS + PRODUCT_KEYS, required=("shuffles",))
+        shuffles = [
+            _parse_each(f"shuffles[{number}]", cards, game.parse_card)
+            for number, cards in enumerate(_typed("shuffles", fields["shuffles"], list))
+        ]
+        moves = _parse_each("moves", fields["moves"], game.parse_move)
+        first = setup.start(Stacked(game, shuffles))
+        state, turns = _play_through(first, moves)
+        if (used := len(state.shuffles())) < len(shuffles):
+            raise ArenaError(f"shuffles[{used}] is left over: these moves use {used} of the {len(shuffles)} shuffles.")
     faults = [
         _read_fault(f"faults[{number}]", fault, setup.players, len(turns))
         for number, fault in enumerate(_typed("faults", fields.get("faults", []), list))
@@ -140,21 +170,48 @@ def replay(record: Mapping[str, Any]) -> Replay:
     bots = _parse_each("bots", fields["bots"], str) if "bots" in fields else None
     if bots is not None and len(bots) != setup.players:
         raise ArenaError(f"bots must have a name for each of the {setup.players} seats, not {len(bots)}.")
-    return Replay(setup, shuffles, turns, scores, ranks, faults, bots)
+    return Replay(setup, shuffles, turns, scores, ranks, faults, bots, first)
 
 
-def _play_through(setup: Setup, shuffles: list[list[int]], moves: list[int]) -> tuple[State, list[Turn]]:
-    state = setup.start(Stacked(setup.game, shuffles))
-    turns = []
+def game_of(name: str, digest: str, games: Iterable[Game]) -> Game:
+    """The game that a record names: one of the five or of OpenSpiel's, or else the one of `games` with its files."""
+    if name.strip().lower().startswith(OPEN_SPIEL):
+        return _spiel_game(game_id(name))
+    if not digest and not is_path(name):
+        return find_game(name)
+    namesakes = [game for game in games if game.id == name.strip().lower()]
+    for game in namesakes:
+        if game.digest == digest.strip().lower():
+            return game
+    problem = "another version of it is here" if namesakes else "it is not here"
+    raise ArenaError(
+        f"The game {quoted(name)} comes from files with the digest {quoted(digest[:12])}, and {problem}. "
+        "Name those files with --game, or a data folder that has played them with --data."
+    )
+
+
+_spiel_game: Final = cache(SpielGame.named)
+
+
+def _play_through(first: State, moves: Sequence[int | str]) -> tuple[State, list[Turn]]:
+    """A general game's moves come as text, since only the position can say what number each has."""
+    state, turns = first.clone(), []
     for number, move in enumerate(moves):
-        turns.append(Turn(state.seat(), state.legal_moves(), move))
         try:
+            move = state.parse_move(str(move)) if isinstance(state, GeneralState) else int(move)
+            turns.append(Turn(state.seat(), state.legal_moves(), move))
             state.apply(move)
         except ArenaError as error:
             raise ArenaError(f"moves[{number}]: {error}") from None
-    if (used := len(state.shuffles())) < len(shuffles):
-        raise ArenaError(f"shuffles[{used}] is left over: these moves use {used} of the {len(shuffles)} shuffles.")
     return state, turns
+
+
+def _check_chance(state: State, fields: Mapping[str, Any]) -> None:
+    """OpenSpiel's keys say again what the options and the moves say."""
+    assert isinstance(state, GeneralState)
+    for key, found in state.transcript().items():
+        if key in ("spiel_game", "history") and fields.get(key, found) != found:
+            raise ArenaError(f"The record says {key} {quoted(fields[key])}, but the game gives {quoted(found)}.")
 
 
 def _read_fault(place: str, fault: object, players: int, turns: int) -> Fault:
