@@ -7,15 +7,14 @@ from functools import partial
 from typing import Final
 
 from arena_bots.turn import Move, Turn
-from arena_engine import View
+from arena_engine import Game, View
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import find_game
-from arena_engine.protocol import GameRules
 from arena_engine.rng import Rng
 from arena_engine.search import Policy, Search
 from arena_engine.tactics import Tactics
 
-__all__ = ["DEFAULT_SIMS", "HOUSE_NAMES", "HouseBot", "Policy", "house_bot", "search"]
+__all__ = ["DEFAULT_SIMS", "HOUSE_NAMES", "HouseBot", "Policy", "house_bot", "search", "stand_in_for"]
 
 HOUSE_NAMES: Final = ("random", "greedy", "search")
 DEFAULT_SIMS: Final = 1000
@@ -32,16 +31,28 @@ class HouseBot:
     sims: int = DEFAULT_SIMS
     blunders: float = 0.0
 
-    def policy(self, game_id: str) -> Policy:
+    def policy(self, game_id: str | Game) -> Policy:
         """How it chooses in a game. The same view, moves and generator always give the same move."""
         if self.name == "random":
             return _choose_at_random
-        game = find_game(game_id)
+        game = find_game(game_id) if isinstance(game_id, str) else game_id
+        if not self.plays(game):
+            lack = "brings no greedy bot" if self.name == "greedy" else "has no way to guess what a seat cannot see"
+            raise ArenaError(f"{self.name} cannot play {game.id}: the game {lack}. random plays every game.")
         if self.name == "search":
-            return partial(_choose_by_search, _tactics_of(game), self.sims)
-        if game.extras.greedy is None:
-            raise ArenaError(f"greedy cannot play {game.id}: the game brings no greedy bot.")
+            if own_search := game.extras.search:
+                return lambda view, legal, rng: own_search(view, self.sims, rng.word())
+            return partial(_choose_by_search, game.extras.tactics, self.sims)
+        assert game.extras.greedy
         return partial(_blunder, game.extras.greedy, self.blunders) if self.blunders else game.extras.greedy
+
+    def plays(self, game: Game) -> bool:
+        return {"greedy": game.extras.greedy is not None, "search": game.extras.samples}.get(self.name, True)
+
+
+def stand_in_for(game: Game) -> str:
+    """The house bot that plays on for a seat with a fault, and holds the scale of the game's ladder."""
+    return "greedy" if game.extras.greedy else "random"
 
 
 def house_bot(spec: str) -> HouseBot:
@@ -69,15 +80,9 @@ def search(turn: Turn, sims: int = DEFAULT_SIMS, policy: Policy | None = None) -
 
     A `policy(view, legal, rng)` plays every seat in the simulations, in place of the built-in rules of thumb.
     """
-    tactics = _tactics_of(find_game(turn.game))
+    tactics = find_game(turn.game).extras.tactics
     best = Search(turn.view, tactics(), turn.rng.getrandbits(32), policy).best_move(sims)
     return next(move for move in turn.legal if move == best)
-
-
-def _tactics_of(game: GameRules) -> Callable[[], Tactics]:
-    if not game.extras.samples:
-        raise ArenaError(f"search cannot play {game.id}: the game's views cannot be sampled.")
-    return game.extras.tactics
 
 
 def _choose_by_search(tactics: Callable[[], Tactics], sims: int, view: View, legal: list[int], rng: Rng) -> int:

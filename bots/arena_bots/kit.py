@@ -12,10 +12,14 @@ from typing import Final, SupportsIndex
 
 from arena_bots.connection import exchange, referee_address
 from arena_bots.outbox import Outbox
-from arena_bots.turn import Move, Result, Turn
-from arena_engine.games import find_game
+from arena_bots.turn import Move, NoCards, Result, Turn
+from arena_engine.errors import ArenaError, quoted
+from arena_engine.games import GAMES
+from arena_engine.general.names import game_id
+from arena_engine.general.state import find_text
+from arena_engine.general.view import GeneralView
 from arena_protocol.channels import MAX_BATCH
-from arena_protocol.turns import decode_response, encode_error, encode_hello, encode_move, with_note
+from arena_protocol.turns import CANNOT_READ, decode_response, encode_error, encode_hello, encode_move, with_note
 
 # `run_batch` answers nothing until it has a move for every turn, so its batches have to fit on one clock.
 BATCH_SIZE: Final = 256
@@ -84,7 +88,7 @@ def run_batch(
 def _play(
     answer: _Answerer, games: Iterable[str] | None, name: str | None, on_result: OnResult | None, batch_size: int
 ) -> None:
-    game_ids = [find_game(game).id for game in ([games] if isinstance(games, str) else games or ())]
+    game_ids = [game_id(game) for game in ([games] if isinstance(games, str) else games or ())]
     address = referee_address(shlex.quote(sys.argv[0]))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)  # or a bot that is killed would lose its last prints
@@ -124,7 +128,7 @@ def _answer(turn: Turn, choice: Choice) -> bytes:
     if type(choice) is Move and not turn.noted:
         return encode_move(turn.id, choice)
     try:
-        move = find_game(turn.game).parse_move(choice) if isinstance(choice, str) else operator.index(choice)
+        move = _parse_move(turn, choice) if isinstance(choice, str) else operator.index(choice)
         if move in _MOVE_NUMBERS and not isinstance(choice, bool):
             return _noted(turn, encode_move(turn.id, move))
     except (TypeError, ValueError):
@@ -132,11 +136,33 @@ def _answer(turn: Turn, choice: Choice) -> bytes:
     return _error(turn, f"The bot returned {reprlib.repr(choice)}, which is not a move. Return one of turn.legal.")
 
 
+def _parse_move(turn: Turn, text: str) -> int:
+    if turn.game in GAMES:
+        return GAMES[turn.game].parse_move(text)
+    if (place := find_text(text, [move.text for move in turn.legal])) is None:
+        raise ValueError(text)
+    return int(turn.legal[place])
+
+
+def _is_for_the_five(turn: Turn, error: Exception) -> bool:
+    """Whether the bot took a general game for one of the five: it asked for their fields, or looked the game up."""
+    if isinstance(error, AttributeError):
+        return isinstance(error.obj, GeneralView) and any(
+            error.name in game.view_type.field_names() for game in GAMES.values()
+        )
+    if isinstance(error, KeyError):
+        return error.args == (turn.game,)
+    return isinstance(error, NoCards) or (isinstance(error, ArenaError) and quoted(turn.game) in str(error))
+
+
 def _failure(turn: Turn, error: Exception) -> bytes:
     frames = error.__traceback__
     while frames and frames.tb_frame.f_code.co_filename == __file__:
         frames = frames.tb_next
-    return _error(turn, "".join(traceback.format_exception(type(error), error, frames)).rstrip())
+    text = "".join(traceback.format_exception(type(error), error, frames)).rstrip()
+    if turn.game not in GAMES and _is_for_the_five(turn, error):
+        text += f"\n{CANNOT_READ} {turn.game}: {type(error).__name__}: {' '.join(str(error).split())}"
+    return _error(turn, text)
 
 
 def _error(turn: Turn, text: str) -> bytes:

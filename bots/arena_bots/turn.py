@@ -4,12 +4,14 @@ import json
 import os
 import time
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from random import Random
 from typing import Any, Final, SupportsFloat
 
 from arena_engine import View
+from arena_engine.errors import ArenaError
 from arena_engine.games import GAMES, Game
+from arena_engine.general.view import GeneralView
 from arena_protocol import notes
 from arena_protocol.channels import PARAMS_VARIABLE
 from arena_protocol.layouts import layout, view_codec
@@ -31,6 +33,10 @@ class Move(int):
 
     def __format__(self, spec: str) -> str:
         return format(int(self) if spec.endswith("d") else self.text, spec)
+
+
+class NoCards(ArenaError):
+    """A bot asked for the name of a card in a general game."""
 
 
 class _Moves(dict[int, Move]):
@@ -69,8 +75,8 @@ class Turn:
         self.id, self.match_id, self.game, self.players, self.seat, legal, self._time_left_ms, self.seed, *views = (
             _TURN.unpack(message)
         )
-        self.legal = [*map(_MOVE_OF[self.game], legal)]
         self._message = message
+        self.legal = [*map(_MOVE_OF[self.game], legal)] if self.game in _MOVE_OF else self._general_moves(legal)
         self._received = received
         self._views: list[bytes] = views
         self._view: View | None = None
@@ -79,9 +85,17 @@ class Turn:
     @property
     def view(self) -> View:
         """All that this seat may know. `print(turn.view)` shows it."""
-        if self._view is None:
+        if self._view is None and self.game in GAMES:
             self._view = view_codec(self.game).decode(b"".join(self._views))  # only this game's is not empty
+        elif self._view is None:
+            sent, texts = self._sent.general, [move.text for move in self.legal]
+            self._view = GeneralView(self.seat, self.players, sent.json, sent.drawing, sent.observation, texts)
         return self._view
+
+    @property
+    def rules(self) -> str:
+        """The game's rules, in Markdown."""
+        return GAMES[self.game].rules if self.game in GAMES else self._sent.general.rules
 
     @property
     def rng(self) -> Random:
@@ -99,7 +113,9 @@ class Turn:
     @property
     def options(self) -> dict[str, Any]:
         """Every option of the game, with its value in this match."""
-        chosen = play_pb2.Turn.FromString(self._message).options
+        chosen = self._sent.options
+        if self.game not in GAMES:
+            return {name: json.loads(chosen[name]) for name in sorted(chosen)}
         return {
             option.name: json.loads(chosen[option.name]) if option.name in chosen else option.default
             for option in GAMES[self.game].options
@@ -124,11 +140,23 @@ class Turn:
 
     def card_name(self, card: int) -> str:
         """A card code of the view or of a move, as records write it."""
+        if self.game not in GAMES:
+            raise NoCards(f"{self.game} has no card codes. Its view names things as its rules say.")
         return GAMES[self.game].card_name(card)
 
     def afresh(self) -> "Turn":
         """This turn as it arrived, with its generator unused."""
         return Turn(self._message, self._received)
+
+    @cached_property
+    def _sent(self) -> play_pb2.Turn:
+        return play_pb2.Turn.FromString(self._message)
+
+    def _general_moves(self, numbers: list[int]) -> list[Move]:
+        moves = [*map(Move, numbers)]
+        for move, text in zip(moves, self._sent.move_texts, strict=True):
+            move.text, move.kind = text, text.partition(" ")[0]
+        return moves
 
     def __repr__(self) -> str:
         return f"<Turn of seat {self.seat} in {self.game}: {self.legal}>"
@@ -146,11 +174,12 @@ class Result:
     match_id: str
     game: str
     seat: int
-    scores: list[int]
+    scores: list[float]
     ranks: list[int]
     fault: str
 
     @staticmethod
     def decode(message: bytes) -> "Result":
         sent = play_pb2.MatchResult.FromString(message)
-        return Result(sent.match_id, sent.game, sent.seat, list(sent.scores), list(sent.ranks), sent.fault)
+        scores: list[float] = [*(sent.exact_scores or sent.scores)]
+        return Result(sent.match_id, sent.game, sent.seat, scores, list(sent.ranks), sent.fault)

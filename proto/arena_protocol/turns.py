@@ -10,8 +10,10 @@ from typing import Final
 
 from arena_engine import Setup, View
 from arena_engine.games import GAMES
+from arena_engine.general.view import GeneralView
 from arena_protocol.channels import PROTOCOL_VERSION
 from arena_protocol.layouts import layout, view_codec
+from arena_protocol.v1 import views_pb2
 from arena_protocol.notes import kept_text
 from arena_protocol.v1.play_pb2 import (
     Answer,
@@ -26,6 +28,8 @@ from arena_protocol.v1.play_pb2 import (
 )
 
 MAX_ERROR_BYTES: Final = 3000  # so that a full batch of errors fits in one message
+# How an answer's error begins its last line if the bot names no games, and has met one that it was not written for.
+CANNOT_READ: Final = "cannot read"
 
 _STAMP: Final = layout(Turn, "id", "time_left_ms")
 _RESULT: Final = layout(MatchResult, "match_id", "game", "seat", "scores", "ranks", "fault")
@@ -38,15 +42,27 @@ class TurnEncoder:
     """Writes the turns of one setup. It is given a view, never a state, so it has nothing to leak."""
 
     def __init__(self, setup: Setup) -> None:
-        options = {name: json.dumps(value) for name, value in setup.options.items()}
-        common = Turn(game=setup.game.id, players=setup.players, options=options)
+        game, chosen = setup.game, setup.options
+        if game.is_general:
+            chosen = {option.name: option.default for option in game.options} | chosen
+        options = {name: json.dumps(value) for name, value in chosen.items()}
+        common = Turn(game=game.id, players=setup.players, options=options)
         self._common = common.SerializeToString(deterministic=True)
-        self._codec = view_codec(setup.game.id)
-        self._layout = layout(Turn, "match_id", "seat", "legal_moves", "seed", self._codec.turn_field)
+        self._rules = game.rules
+        self._codec = None if game.is_general else view_codec(game.id)
+        field = self._codec.turn_field if self._codec else "general"
+        self._layout = layout(Turn, "match_id", "seat", "legal_moves", "seed", field)
 
     def encode(self, view: View, legal: list[int], match_id: str, seed: int) -> bytes:
         """A Turn without its id and time left, which `encode_turns` adds when it is sent."""
-        return self._common + self._layout.pack([match_id, view.seat, legal, seed, self._codec.encode(view)])
+        if codec := self._codec:
+            return self._common + self._layout.pack([match_id, view.seat, legal, seed, codec.encode(view)])
+        assert isinstance(view, GeneralView)
+        general = views_pb2.GeneralView(
+            json=view.json_text, drawing=_valid_text(view.drawing), observation=view.observation, rules=self._rules
+        )
+        turn = self._layout.pack([match_id, view.viewer, legal, seed, general.SerializeToString()])
+        return self._common + turn + Turn(move_texts=view.move_texts).SerializeToString()
 
 
 def encode_turns(turns: Sequence[bytes], first_id: int, time_left_ms: int) -> bytes:
@@ -56,15 +72,19 @@ def encode_turns(turns: Sequence[bytes], first_id: int, time_left_ms: int) -> by
 
 
 def encode_result(
-    match_id: str, game: str, seat: int, scores: Iterable[int], ranks: Iterable[int], fault: str = ""
+    match_id: str, game: str, seat: int, scores: Iterable[float], ranks: Iterable[int], fault: str = ""
 ) -> bytes:
     """A PlayResponse with one result."""
-    result = _RESULT.pack([match_id, game, seat, list(scores), list(ranks), _valid_text(fault) if fault else None])
+    exact = list(scores)
+    whole = [*map(round, exact)] if type(sum(exact)) is float else exact
+    result = _RESULT.pack([match_id, game, seat, whole, list(ranks), _valid_text(fault) if fault else None])
+    if whole != exact:
+        result += MatchResult(exact_scores=exact).SerializeToString()
     return _RESPONSE.pack([None, [result]])
 
 
 def encode_welcome(hello: Hello) -> bytes:
-    """The PlayResponse that answers `hello`. Games that the engine does not know get no catalogue."""
+    """The PlayResponse that answers `hello`. Only the five games have catalogues."""
     games = [] if hello.skip_catalogue else [game for game in GAMES if not hello.games or game in hello.games]
     return _welcome_with(tuple(games))
 
@@ -87,6 +107,7 @@ def catalogue(game_id: str) -> Catalogue:
 def encode_hello(games: Iterable[str], batch_size: int, name: str) -> bytes:
     """The first PlayRequest of a bot that has the engine, and so needs no catalogue."""
     hello = Hello(protocol_version=PROTOCOL_VERSION, games=games, batch_size=batch_size, name=name, skip_catalogue=True)
+    hello.any_game = True
     return PlayRequest(hello=hello).SerializeToString()
 
 

@@ -4,8 +4,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from arena_engine import Setup
-from arena_engine.records import to_record
-from arena_tournaments.model.matches import PlayedMatch, unpack_replay
+from arena_tournaments.model.matches import PlayedMatch, bare_record
 
 
 class UnratedMatch(NamedTuple):
@@ -17,7 +16,7 @@ class UnratedMatch(NamedTuple):
     def record(self) -> dict[str, Any]:
         match = self.match
         return {
-            **to_record(self.setup, *unpack_replay(match.replay)),
+            **bare_record(self.setup, match.replay),
             "bots": list(self.labels),
             "scores": match.scores,
             "ranks": match.ranks,

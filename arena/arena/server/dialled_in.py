@@ -93,7 +93,7 @@ class DialledInBot:
                 if stream is None or running_time() < self._suspended_until:
                     replies.update(dict.fromkeys(owed, _SUSPENDED if stream else _GONE))
                     break
-                batch = owed[: stream.batch_size]
+                batch = stream.next_batch(owed, turns)
                 clock = self._clock_for(limits)
                 answers, failure = await stream.ask([turns[index] for index in batch], clock, news)
                 news = b""

@@ -173,7 +173,7 @@ class JobRunner:
 
         def conclude() -> None:
             reason = trial.reason()
-            versions.end_trial(self._db, version, trial.games, reason, trial.output, trial.reports.values())
+            versions.end_trial(self._db, version, trial.proven_games(), reason, trial.output, trial.reports.values())
             log.info(
                 "%s %s.", version.label, f"is rejected: {reason.removesuffix('.')}" if reason else "passed its trial"
             )

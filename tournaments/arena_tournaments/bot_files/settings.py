@@ -7,7 +7,7 @@ from typing import Annotated, Final, Literal
 
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
-from arena_engine.games import find_game
+from arena_engine.general.names import game_id
 from arena_tournaments.model.text import is_name
 from arena_tournaments.readers.toml import read_toml
 
@@ -72,7 +72,7 @@ class BotSettings(BaseModel):
     @field_validator("games")
     @classmethod
     def _use_ids(cls, names: tuple[str, ...]) -> tuple[str, ...]:
-        return tuple(dict.fromkeys(find_game(name).id for name in names))
+        return tuple(dict.fromkeys(map(game_id, names)))
 
     @field_validator("protocol", mode="before")
     @classmethod

@@ -36,7 +36,7 @@ def estimate_by_ladder(db: Database, plan: Plan) -> Estimate:
     """From the ladder's timings of the same games and, where they have played there, of the same bots."""
     ladder, timings = tournaments.find(db, LADDER), {}
     for event in plan.events:
-        alike = [each for each in ladder.events if each.setup.game is event.setup.game and each.played]
+        alike = [each for each in ladder.events if each.setup.game == event.setup.game and each.played]
         for each in sorted(alike, key=lambda each: each.setup == event.setup)[-1:]:
             if timing := timing_of(db, each.id):
                 timings[event.id] = timing

@@ -9,11 +9,12 @@ from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.bot_files import BotPackage, local_bots
 from arena_tournaments.dispatch.dispatcher import CannotGoOn, drive
 from arena_tournaments.dispatch.job import Job
+from arena_tournaments.dispatch.newcomers import with_readable_games
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.plan import Plan
-from arena_tournaments.model.settings import TournamentSettings, setups_for
+from arena_tournaments.model.settings import TournamentSettings, limits_of, setups_for
 from arena_tournaments.sandbox.sandbox import Sandbox
-from arena_tournaments.schedules.field import still_in, without
+from arena_tournaments.schedules.field import fitted_house_bots, still_in, without
 from arena_tournaments.schedules.planning import find_schedule, plan_tournament
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
@@ -31,16 +32,21 @@ def plan_locally(
     challenger: Entrant | BotPackage | None = None,
     on_build: Callable[[str], None] = lambda name: None,
     seeding: Sequence[str] = (),
+    data: Path = Path("arena-data"),
 ) -> Plan:
     """Checks everything that can be checked before play, the quick things first."""
-    setups_for(settings.games, settings.players, settings.options)
+    setups = setups_for(settings.games, settings.players, settings.options)
     if challenger and challenger not in bots:
         bots = [challenger, *bots]
     # A `build` line would run outside the sandbox, with the rights of whoever asked for one.
     entrants = local_bots.enter(bots, on_build, build=not settings.sandbox)
     leading = entrants[bots.index(challenger)] if challenger else None
     entrants = without(entrants, settings.exclude)
-    return plan_tournament(settings, entrants, still_in(entrants, leading), seeding=seeding)
+    entrants = fitted_house_bots(entrants, setups)
+    if any(setup.game.is_general for setup in setups):
+        sandbox = working_sandbox(data) if settings.sandbox else None
+        entrants = with_readable_games(entrants, setups, limits_of(settings), sandbox)
+    return plan_tournament(settings, entrants, still_in(entrants, leading), seeding=seeding, setups=setups)
 
 
 def start(db: Database, plan: Plan, name: str | None, stem: str) -> Tournament:

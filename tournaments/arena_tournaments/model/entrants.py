@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from enum import StrEnum
 
+from arena_engine.games import GAMES
+
 
 class Kind(StrEnum):
     HOUSE = "house"
@@ -22,7 +24,7 @@ class Entrant:
     digest: str = ""
     version: int | None = None
     owner: str | None = None
-    # The games that it plays; none means all.
+    # The games that it plays. None means all, which for a server's bots is the five: see `plays`.
     games: tuple[str, ...] = ()
     # Its number in the tournament, from 1.
     id: int = 0
@@ -50,7 +52,10 @@ class Entrant:
         return not self.is_remote
 
     def plays(self, game: str) -> bool:
-        return not self.games or game in self.games
+        """A server's bot plays a general game only once it has been tried in it, and then `games` names it."""
+        if self.games:
+            return game in self.games
+        return game in GAMES or self.kind in (Kind.HOUSE, Kind.LOCAL)
 
 
 def house_entrant(spec: str) -> Entrant:

@@ -6,9 +6,11 @@ from typing import Annotated, Any, Final
 
 from pydantic import AfterValidator, AliasChoices, BaseModel, BeforeValidator, ConfigDict, Field
 
-from arena_engine import Setup
+from arena_engine import Game, Setup, load_game
 from arena_engine.errors import ArenaError, quoted, suggest
-from arena_engine.games import GAMES, find_game
+from arena_engine.games import GAMES
+from arena_engine.general.loading import checked_name
+from arena_engine.general.names import game_id
 from arena_tournaments.model.text import is_name, parse_duration, parse_end
 
 LADDER: Final = "ladder"
@@ -26,8 +28,12 @@ def _listed(value: object) -> object:
     return [value] if isinstance(value, str) else value
 
 
+def _game_names(names: list[str]) -> list[str]:
+    return list(dict.fromkeys(map(checked_name, names)))
+
+
 def _game_ids(names: list[str]) -> list[str]:
-    return list(dict.fromkeys(find_game(name).id for name in names))
+    return list(dict.fromkeys(map(game_id, names)))
 
 
 def _valid_name(name: str) -> str:
@@ -86,11 +92,12 @@ class TournamentSettings(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid")
 
     name: Annotated[Text, AfterValidator(_valid_name)] | None = None
-    games: Annotated[Names, AfterValidator(_game_ids)] = Field([], validation_alias=AliasChoices("games", "game"))
+    # Each is an id or a path.
+    games: Annotated[Names, AfterValidator(_game_names)] = Field([], validation_alias=AliasChoices("games", "game"))
     bots: Names = Field([], validation_alias=AliasChoices("bots", "bot"), max_length=MAX_BOTS)
     challenger: str | None = Field(None, validation_alias=AliasChoices("challenger", "gauntlet"))
     entrants: bool = False
-    players: Count = 4
+    players: Count | None = None
     options: dict[str, Any] = Field({}, validation_alias=AliasChoices("options", "option"))
     deals: Count = Field(100, ge=1, le=MAX_DEALS)
     max_lineups: Count = Field(500, ge=1, le=MAX_LINEUPS)
@@ -124,6 +131,12 @@ class TournamentSettings(BaseModel):
             raise ArenaError("--top names the places that a race must get right. Add --schedule race.")
 
 
+class ServerSettings(TournamentSettings):
+    """For a server, which has games that this machine may lack, and loads none that it is told of."""
+
+    games: Annotated[Names, AfterValidator(_game_ids)] = Field([], validation_alias=AliasChoices("games", "game"))
+
+
 @dataclass(frozen=True)
 class TimeLimits:
     """In seconds."""
@@ -133,19 +146,26 @@ class TimeLimits:
     start_time: float = 30.0
 
 
-def setups_for(games: Sequence[str], players: int, options: Mapping[str, Any]) -> list[Setup]:
-    """Each option goes to the game that has it. With no games named, all that seat `players` are played."""
-    chosen = [GAMES[id] for id in games] or [game for game in GAMES.values() if players in game.seats]
-    chosen = chosen or list(GAMES.values())
-    takers = {option.name: game for game in chosen for option in game.options}
-    given: dict[str, dict[str, Any]] = {game.id: {} for game in chosen}
+def setups_for(games: Sequence[str | Game], players: int | None, options: Mapping[str, Any]) -> list[Setup]:
+    """Loads the games that are named. Each option goes to the games that have it.
+
+    With no games, all of the five that seat `players` are played. With no `players`, each has its usual number.
+    """
+    chosen = list(dict.fromkeys(map(load_game, games)))
+    chosen = chosen or [game for game in GAMES.values() if players in game.seats] or list(GAMES.values())
+    given: dict[str, dict[str, Any]] = {}
+    for game in chosen:
+        if game.id in given:
+            raise ArenaError(f"Two different games are named {game.id}. Rename the file or folder of one.")
+        given[game.id] = {}
+    takers = {option.name.lower(): option.name for game in chosen for option in game.options}
     for key, value in options.items():
         name = key.strip().lower()
         if name not in takers:
             names = ", ".join(game.id for game in chosen)
-            raise ArenaError(f"{quoted(key)} is not an option of {names}. {suggest(name, takers)}")
+            raise ArenaError(f"{quoted(key)} is not an option of {names}. {suggest(name, takers.values())}")
         for game in chosen:
-            if any(option.name == name for option in game.options):
+            if any(option.name.lower() == name for option in game.options):
                 given[game.id][name] = game.parse_option(name, value) if isinstance(value, str) else value
     return [game.setup(players, given[game.id]) for game in chosen]
 

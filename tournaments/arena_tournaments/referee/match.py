@@ -3,9 +3,10 @@
 from time import perf_counter
 from typing import NamedTuple
 
-from arena_bots.house import house_bot
+from arena_bots.house import house_bot, stand_in_for
 from arena_engine import IllegalMove, Setup, State
 from arena_engine.fast.playthrough import Playthrough
+from arena_engine.general.state import GeneralState
 from arena_engine.records import ranks_after_faults
 from arena_engine.rng import Rng
 from arena_engine.search import Policy
@@ -14,7 +15,7 @@ from arena_protocol.turns import TurnEncoder
 from arena_tournaments.model.deals import Deal
 from arena_tournaments.model.faults import Failure, Fault, FaultKind, Reply
 from arena_tournaments.model.keys import SEEDS_PER_PAGE, Key
-from arena_tournaments.model.matches import Effort, PlayedMatch, pack_replay
+from arena_tournaments.model.matches import Effort, PlayedMatch, pack_replay, pack_transcript
 from arena_tournaments.model.notes import MatchNote, Note
 from arena_tournaments.referee.pauses import SHORTEST_PAUSE, pauses_in_last
 
@@ -28,7 +29,11 @@ class House(NamedTuple):
     @classmethod
     def of(cls, spec: str, setup: Setup) -> "House":
         bot = house_bot(spec)
-        return cls(None if bot.name == "random" else bot.policy(setup.game.id), Effort())
+        return cls(None if bot.name == "random" else bot.policy(setup.game), Effort())
+
+    @classmethod
+    def stand_in(cls, setup: Setup) -> "House":
+        return cls.of(stand_in_for(setup.game), setup)
 
 
 class Match:
@@ -99,7 +104,10 @@ class Match:
         ranks = self.state.ranks()
         if self.faults:
             ranks = ranks_after_faults(ranks, self._setup.sides, [fault.seat for fault in self.faults])
-        replay = pack_replay(self.playthrough.shuffles(), self.playthrough.moves())
+        if isinstance(self.state, GeneralState):
+            replay = pack_transcript(self.state)
+        else:
+            replay = pack_replay(self.playthrough.shuffles(), self.playthrough.moves())
         scores, notes = self.state.scores(), self.notes or ()
         return PlayedMatch(self.deal.number, self.rotation, self.seats, scores, ranks, self.faults, replay, notes)
 
@@ -114,6 +122,8 @@ class Match:
 
     def _describe(self, move: int) -> str:
         game = self._setup.game
+        if game.is_general:
+            return f"{move}, which was not the number of a legal move"
         try:
             return f'"{game.move_name(move)}", which was not a legal move'
         except ValueError:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from time import perf_counter
 from typing import Final
 
+from arena_engine.general.guard import GameFailure
 from arena_engine.state import NOBODY
 from arena_protocol.turns import TurnEncoder, encode_result
 from arena_tournaments.model.deals import Deal
@@ -66,7 +67,7 @@ class MatchBatch:
         self._result = result
         self._report = report
         self._encoder = TurnEncoder(block.setup)
-        self._stand_in = House.of("greedy", block.setup)
+        self._stand_in = House.stand_in(block.setup)
         self._ready: deque[_OpenMatch] = deque()
         self._answered = asyncio.Event()
         self._inboxes: list[_Inbox] = []
@@ -89,10 +90,14 @@ class MatchBatch:
         self, deal: Deal, rotations: Sequence[int], inbox_at: Mapping[tuple[int, int, int], _Inbox]
     ) -> Iterator[_OpenMatch]:
         block = self._block
-        dealt = block.setup.new_game(block.key.deal_seed(deal.number))
         same_cards = all(block.entrants[id].can_replay_deals for id in deal.seats)
-        for rotation in rotations:
-            state = dealt.clone() if same_cards else block.setup.new_game(secrets.randbits(128))
+        try:
+            dealt = block.setup.new_game(block.key.deal_seed(deal.number))
+            states = [dealt.clone() if same_cards else block.setup.new_game(secrets.randbits(128)) for _ in rotations]
+        except GameFailure as error:
+            self._spoil(deal, error)
+            return
+        for rotation, state in zip(rotations, states, strict=True):
             match = Match(block.setup, block.key, deal, rotation, state, self._stand_in)
             asked = {}
             for number, (entrant, copy) in enumerate(deal.copies(rotation)):
@@ -105,8 +110,8 @@ class MatchBatch:
         while opened := (self._ready.popleft() if self._ready else next(unopened, None)):
             try:
                 self._advance(opened, until)
-            except Exception:
-                self._result.spoiled[opened.match.deal.number] = traceback.format_exc()
+            except Exception as error:
+                self._spoil(opened.match.deal, error)
             if perf_counter() > until:
                 await asyncio.sleep(0)
                 until = perf_counter() + _SLICE_SECONDS
@@ -133,6 +138,8 @@ class MatchBatch:
 
     def _advance(self, opened: _OpenMatch, until: float) -> None:
         match = opened.match
+        if self._result.spoiled and match.deal.number in self._result.spoiled:
+            return
         if not match.advance(until):
             self._ready.appendleft(opened)
         elif match.seat == NOBODY:
@@ -158,12 +165,24 @@ class MatchBatch:
             if type(reply) is not int and (note := getattr(reply, "note", None)) and inbox.room_for_notes > 0:
                 inbox.room_for_notes -= note.size
                 opened.match.add_note(note)
-            if (failure := opened.match.reply(reply)) and failure.kind is not FaultKind.FORFEIT:
-                self._report(inbox.entrant, opened.id, failure)
+            try:
+                if (failure := opened.match.reply(reply)) and failure.kind is not FaultKind.FORFEIT:
+                    self._report(inbox.entrant, opened.id, failure)
+            except GameFailure as error:
+                self._spoil(opened.match.deal, error)
         inbox.asked_at = None
         self._result.batches += 1
         self._ready.extend(matches)
         self._answered.set()
+
+    def _spoil(self, deal: Deal, error: Exception) -> None:
+        """No match of the deal counts, and no bot is charged."""
+        if isinstance(error, GameFailure):
+            self._result.game_failure = str(error)
+            detail = "".join(traceback.format_exception(error.__cause__) if error.__cause__ else ()) + f"{error}\n"
+        else:
+            detail = "".join(traceback.format_exception(error))
+        self._result.spoiled[deal.number] = detail
 
     def _add_effort(self, entrant: int, effort: Effort) -> None:
         total = self._result.effort.setdefault(entrant, Effort())

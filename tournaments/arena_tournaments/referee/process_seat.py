@@ -61,7 +61,7 @@ class ProcessSeat:
                 replies[owed[0]] = refusal
             else:
                 assert self.stream
-                batch = suspects[:1] or owed[: self.stream.batch_size]
+                batch = suspects[:1] or self.stream.next_batch(owed, turns)
                 answers, failure = await self._exchange([turns[index] for index in batch], news)
                 news = b""
                 if not failure and len(batch) == len(turns):
@@ -103,7 +103,7 @@ class ProcessSeat:
         failure, self._failed_start = self._failed_start, None
         if failure := failure or self._streak.forfeit() or (None if self.stream else await self._start()):
             return failure
-        if self.stream and self.stream.games and game not in self.stream.games:
+        if self.stream and not self.stream.plays(game):
             return Failure(FaultKind.FORFEIT, f"does not play {game}")
         return None
 

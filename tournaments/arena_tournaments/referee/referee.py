@@ -14,6 +14,7 @@ from arena_tournaments.model.faults import Failure, FaultKind
 from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match_batch import MatchBatch
+from arena_tournaments.referee.meeting import Meeting, meet_all
 from arena_tournaments.referee.pauses import running_time
 from arena_tournaments.referee.pool import Locate, Place, Pool
 from arena_tournaments.referee.seats import HouseSeat, Relay, RemoteSeat, Seat
@@ -36,6 +37,10 @@ class Referee:
     def play(self, block: Block, locate: Locate, relay: Relay | None = None) -> Future[BlockResult]:
         """Cancelling the future abandons the block."""
         return asyncio.run_coroutine_threadsafe(self._play_apart(block, locate, relay), self._loop)
+
+    def meet(self, block: Block, locate: Locate) -> Future[dict[int, Meeting]]:
+        """Starts each of the block's entrants, which are programs, and asks it one turn of the block's game."""
+        return asyncio.run_coroutine_threadsafe(meet_all(self._pool, block, locate), self._loop)
 
     def close(self) -> None:
         """Abandons the blocks in play and ends every bot."""
@@ -100,7 +105,7 @@ class Referee:
             for place, process in (await self._pool.borrow(block, places)).items():
                 seats[place.entrant, place.rotation, place.copy] = process
                 if process.stream:
-                    result.claims[place.entrant] = process.stream.games
+                    result.claims[place.entrant] = process.stream.claims(block.setup.game.id)
             started = running_time()
             await batch.play(rotations, seats)
         except BaseException:

@@ -10,6 +10,7 @@ from google.protobuf.message import DecodeError
 
 from arena_engine.errors import counted
 from arena_engine.games import GAMES
+from arena_engine.general.names import is_id
 from arena_protocol import notes
 from arena_protocol.channels import MAX_BATCH, PROTOCOL_VERSION
 from arena_protocol.turns import encode_turns, encode_welcome
@@ -24,6 +25,9 @@ _READING_SECONDS: Final = 0.02
 _READING_ROUNDS: Final = 2
 _MAX_DETAIL: Final = 8192
 _MAX_ANSWERS: Final = 4 * MAX_BATCH
+_MAX_GAMES: Final = 200
+# A bot's gRPC library takes messages of 4 MiB, and results go along with the turns.
+_BATCH_BYTES: Final = 2 << 20
 _GARBAGE: Final = Failure(FaultKind.PROTOCOL, "sent bytes that are not a PlayRequest message")
 NO_HELLO: Final = Failure(FaultKind.PROTOCOL, "closed its stream without saying hello")
 _CLOSED: Final = Failure(FaultKind.DISCONNECT, "closed its stream")
@@ -57,6 +61,7 @@ async def read_hello(context: "PlayContext[bytes, bytes]") -> play_pb2.Hello | F
     # A bot for a later release may play more games than there are here.
     claimed = set(request.hello.games)
     request.hello.games[:] = [game for game in GAMES if game in claimed]
+    request.hello.games.extend(sorted(game for game in claimed - GAMES.keys() if is_id(game))[:_MAX_GAMES])
     if claimed and not request.hello.games:
         return Failure(FaultKind.PROTOCOL, f"plays none of the games, whose ids are {', '.join(GAMES)}")
     return request.hello
@@ -67,6 +72,7 @@ class Stream:
 
     def __init__(self, hello: play_pb2.Hello, first_id: int = 1) -> None:
         self.games = tuple(hello.games)
+        self._any_game = hello.any_game
         self.batch_size = min(max(1, hello.batch_size), MAX_BATCH)
         self.failure: Failure | None = None
         self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
@@ -91,6 +97,18 @@ class Stream:
         finally:
             reader.cancel()
             self.close()
+
+    def claims(self, game: str) -> tuple[str, ...]:
+        """The games that it plays, as far as `game` is concerned. None means all."""
+        return self.games or (() if self._any_game or game in GAMES else tuple(GAMES))
+
+    def plays(self, game: str) -> bool:
+        return game in (self.claims(game) or (game,))
+
+    def next_batch(self, owed: list[int], turns: Sequence[bytes]) -> list[int]:
+        """As many of the `owed` places in `turns` as fit in one message."""
+        batch = owed[: self.batch_size]
+        return batch[: max(1, _BATCH_BYTES // max(map(len, turns)))]
 
     def send(self, data: bytes) -> None:
         self._outbox.put_nowait(data)

@@ -5,6 +5,8 @@ from dataclasses import replace
 from itertools import combinations, cycle, islice
 from pathlib import Path
 
+from arena_bots.house import house_bot
+from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.model.deals import Lineup
 from arena_tournaments.model.entrants import Entrant, Kind
@@ -37,6 +39,18 @@ def without(entrants: Sequence[Entrant], excluded: Iterable[str]) -> list[Entran
     """The others, numbered anew."""
     gone = {bot.label for name in excluded for bot in named(entrants, name, "--exclude")}
     return [replace(bot, id=id) for id, bot in enumerate((bot for bot in entrants if bot.label not in gone), 1)]
+
+
+def fitted_house_bots(entrants: Iterable[Entrant], setups: Sequence[Setup], optional: bool = False) -> list[Entrant]:
+    """A house bot sits out a game that lacks what it needs. One that would play none is refused, unless `optional`."""
+    fitted = []
+    for bot in entrants:
+        games = [each.game.id for each in setups if bot.kind is not Kind.HOUSE or house_bot(bot.source).plays(each.game)]
+        if games:
+            fitted.append(bot if len(games) == len(setups) else replace(bot, games=tuple(games)))
+        elif not optional:
+            house_bot(bot.source).policy(setups[0].game)  # It raises the reason.
+    return fitted
 
 
 def still_in(entrants: Sequence[Entrant], challenger: Entrant | None) -> Entrant | None:

@@ -57,10 +57,13 @@ class Knockout(Schedule):
                 )
         random.Random(plan.key.lineup_seed()).shuffle(bots)
         bots.sort(key=lambda bot: _place_in(seeding, bot))
-        tables, deals = sum(tables for tables, _ in shape_of(len(bots), settings.players)), settings.deals
+        players, *others = {event.setup.players for event in plan.events}
+        if others:
+            raise ArenaError("A knockout's games need one number of players. Give it with --players.")
+        tables, deals = sum(tables for tables, _ in shape_of(len(bots), players)), settings.deals
         if settings.matches is not None:
-            if not (most := settings.matches // settings.players // tables):
-                needed = f"{counted(tables, 'table')} need at least {tables * settings.players}"
+            if not (most := settings.matches // players // tables):
+                needed = f"{counted(tables, 'table')} need at least {tables * players}"
                 raise ArenaError(f"--matches {settings.matches} is too few for this knockout: its {needed}.")
             # Half of a limit is kept for the tables that are close.
             deals = max(1, most // 2) if plan.terms.is_uncapped else min(deals, most)

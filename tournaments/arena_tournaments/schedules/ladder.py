@@ -130,7 +130,8 @@ class Ladder(Schedule):
 
     def _fillers(self, event: Event) -> tuple[int, ...]:
         """Where only the loser counts, `random` would take every loss, and leave the others unmeasured."""
-        found = [bot.id for name in _FILLERS for bot in self._pool if bot.name == name]
+        game = event.setup.game.id
+        found = [bot.id for name in _FILLERS for bot in self._pool if bot.name == name and bot.plays(game)]
         return tuple(found[:1] if event.setup.game.drops_ties else sorted(found))
 
     def _release(self, block: Block) -> list[Entrant]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
+from arena_bots.house import stand_in_for
 from arena_engine import Setup
 from arena_engine.errors import ArenaError
 from arena_tournaments.model.entrants import Entrant
@@ -28,8 +29,12 @@ def plan_tournament(
     schedule: str | None = None,
     seeding: Sequence[str] = (),
     key: Key | None = None,
+    setups: Sequence[Setup] = (),
 ) -> Plan:
-    """A bot sits out games that it does not play. `seeding` has the labels of an earlier standing, best first."""
+    """A bot sits out games that it does not play. `seeding` has the labels of an earlier standing, best first.
+
+    Without `setups`, the games that the settings name are loaded.
+    """
     settings.check_together()
     schedule = schedule or ("gauntlet" if challenger else settings.schedule)
     kind, key = find_schedule(schedule), key or Key.new(settings.seed)
@@ -41,15 +46,16 @@ def plan_tournament(
         apart=frozenset(pairs_apart(entrants, settings.apart)),
         stand_ins=tuple(filler.id for filler in fillers if filler not in entrants),
     )
-    filler_ids = tuple(filler.id for filler in fillers if not any(filler.id in pair for pair in terms.apart))
+    free = [filler for filler in fillers if not any(filler.id in pair for pair in terms.apart)]
     events: list[Event] = []
-    for setup in setups_for(settings.games, settings.players, settings.options):
-        game = setup.game.id
+    for setup in setups or setups_for(settings.games, settings.players, settings.options):
+        game, stand_in = setup.game.id, stand_in_for(setup.game)
         playing = [entrant for entrant in entrants if entrant.plays(game)]
+        filler_ids = tuple(filler.id for filler in free if filler.plays(game))
         if challenger and not challenger.plays(game):
             problem = f"{challenger.name} does not play {game}. It plays {', '.join(challenger.games)}."
-        elif len({entrant.id for entrant in (*playing, *fillers)}) < 2 or not playing:
-            problem = f"{game} needs at least two bots, and has {len(playing)}. Add one, such as --bot greedy."
+        elif len({entrant.id for entrant in (*playing, *fillers) if entrant.plays(game)}) < 2 or not playing:
+            problem = f"{game} needs at least two bots, and has {len(playing)}. Add one, such as --bot {stand_in}."
         else:
             game_key = key.for_game(game)
             lineups = kind.choose_lineups(playing, setup, terms, game_key.lineup_seed())

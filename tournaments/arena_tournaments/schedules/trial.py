@@ -5,6 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from arena_engine import Setup
+from arena_engine.games import GAMES
+from arena_protocol.turns import CANNOT_READ
 from arena_tournaments.model.deals import Fixture, Round
 from arena_tournaments.model.entrants import Entrant, house_entrant
 from arena_tournaments.model.faults import Fault, FaultKind
@@ -60,9 +62,11 @@ class Trial(Schedule):
         self._stop_at_fault = stop_at_fault
         self._seconds_each = seconds_each
         self._offered = [setup.game.id for setup in setups]
+        # By game: why a bot that names no games sits it out.
+        self.unreadable: dict[str, str] = {}
         # Events that have shown enough.
         self._settled: set[int] = set()
-        setups = [setup for setup in setups if bot.plays(setup.game.id)]
+        setups = [setup for setup in setups if not bot.games or bot.plays(setup.game.id)]
         opponent = replace(house_entrant("random"), id=_OPPONENT)
         super().__init__(plan_one_against_copies(replace(bot, id=_BOT), opponent, setups, deals, limits, Key.new(seed)))
 
@@ -75,6 +79,11 @@ class Trial(Schedule):
                 return [Fixture(event.id, (_BOT,), first, deals, first)]
         return []
 
+    def proven_games(self) -> tuple[str, ...]:
+        """What a server keeps: the games that it names, or else the five and each general one that it has played."""
+        general = [report.setup.game.id for report in self.reports.values() if report.setup.game.is_general]
+        return self.games or ((*GAMES, *general) if general else ())
+
     def reason(self) -> str:
         """Why the bot fails, or nothing."""
         for report in self.reports.values():
@@ -83,6 +92,8 @@ class Trial(Schedule):
                     "" if fault.kind == FaultKind.NO_START else f" in {report.setup.game.id}, at move {fault.turn + 1}"
                 )
                 return f"{fault.kind}{where}: {fault.message}"
+        if not self.reports and self.unreadable:
+            return f"it {next(iter(self.unreadable.values()))}"
         if not self.reports:
             return f"it plays {', '.join(self.games)}, and none of {', '.join(self._offered)}"
         return ""
@@ -95,6 +106,11 @@ class Trial(Schedule):
             if block.setup.game.id not in said:
                 self._settled.add(block.event)
                 return True
+        elif len(self.plan.events) > 1 and not self.games and (obstacle := _obstacle_in(block, result)):
+            self.unreadable[block.setup.game.id] = obstacle
+            self.reports.pop(block.event, None)
+            self._settled.add(block.event)
+            return True
         report = self.reports.setdefault(block.event, GameReport(block.setup))
         effort = result.effort.get(_BOT, Effort())
         report.matches += len(result.matches)
@@ -107,3 +123,8 @@ class Trial(Schedule):
         if faulty or report.play_seconds > self._seconds_each:
             self._settled.add(block.event)
         return _BOT not in result.suspended and not (report.faulty and self._stop_at_fault)
+
+
+def _obstacle_in(block: Block, result: BlockResult) -> str:
+    said = (fault.message for match in result.matches for fault in match.faults if block.setup.game.is_general)
+    return next((message for message in said if message.startswith(CANNOT_READ)), "")

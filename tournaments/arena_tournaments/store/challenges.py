@@ -88,7 +88,7 @@ def _select(db: Database, where: str, *values: object) -> list[Challenge]:
         Challenge(
             *(id, team, bot, version, rival, rival_version),
             *(
-                unrated_matches.read_setup(setup),
+                unrated_matches.read_setup(db, setup),
                 deals,
                 created,
                 None if matches is None else unrated_matches.read_matches(matches),

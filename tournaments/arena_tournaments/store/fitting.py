@@ -14,13 +14,14 @@ from arena_engine.errors import counted
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import FaultKind
 from arena_tournaments.model.plan import Event
-from arena_tournaments.model.results import Bools, BotDetails, Ints, Results
+from arena_tournaments.model.results import Bools, BotDetails, Floats, Ints, Results
 from arena_tournaments.ratings.build import DEFAULT_PRIOR, blank_table, build_table, fill_table
 from arena_tournaments.ratings.running_totals import RunningTotals
 from arena_tournaments.ratings.scale import on_scale
 from arena_tournaments.ratings.table import Row, Table
 from arena_tournaments.store import matches, tournaments
 from arena_tournaments.store.database import Database
+from arena_tournaments.store.matches import FAULTED, FRACTION
 from arena_tournaments.store.tournaments import EventProgress, Tournament
 
 # A dialled-in bot can change unseen, so on a ladder only so many of its latest deals count.
@@ -39,7 +40,7 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
         deals = dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event.id))
         setup = event.setup
         if tournament.is_endless and event.played * setup.players > LONG_LADDER_MATCHES:
-            table = _long_ladder(db, event.id, setup).table(entrants, tournament.anchor, details)
+            table = _long_ladder(db, event.id, setup).table(entrants, tournament.anchor_of(event), details)
         else:
             table = build_table(
                 results_of(db, event, entrants, tournament.is_endless),
@@ -47,7 +48,7 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
                 players=setup.players,
                 options=setup.options,
                 drop_ties=setup.game.drops_ties,
-                anchor=tournament.anchor,
+                anchor=tournament.anchor_of(event),
                 details=details,
             )
     if tournament.copied and (known := matches.possibly_known(db, event.id)):
@@ -105,16 +106,22 @@ class _Outcomes(NamedTuple):
         return self.where(self.deal > too_old[self.columns[:, 0]].max(axis=1))
 
     def results(self, entrants: Mapping[int, Entrant], setup: Setup) -> Results:
-        bots = self.columns[:, 0] - 1
+        bots, scores, marks = self.columns[:, 0] - 1, self.columns[:, 1], self.columns[:, 3]
         return Results(
             names=[entrants[id].label for id in range(1, len(entrants) + 1)],
             deal=self.deal,
             bots=bots,
             sides=np.broadcast_to(np.array(setup.sides, np.int32), bots.shape),
             ranks=self.columns[:, 2],
-            scores=self.columns[:, 1],
-            faulted=self.columns[:, 3] != 0,
+            scores=_with_fractions(scores, marks & FRACTION != 0) if setup.game.is_general else scores,
+            faulted=marks & FAULTED != 0,
         )
+
+
+def _with_fractions(scores: Ints, are_fractions: Bools) -> Floats:
+    numbers = scores.astype(float)
+    numbers[are_fractions] = scores[are_fractions].view("<f4")
+    return numbers
 
 
 class _LongLadder:

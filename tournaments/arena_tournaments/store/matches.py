@@ -5,11 +5,10 @@ import struct
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final
 
-from arena_engine.records import to_record
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Fault
 from arena_tournaments.model.keys import Key
-from arena_tournaments.model.matches import PlayedMatch, unpack_replay
+from arena_tournaments.model.matches import PlayedMatch, bare_record, exact_scores
 from arena_tournaments.store import final_secrets, notes, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, Tournament
@@ -18,6 +17,9 @@ _PAGE_DEALS: Final = 128
 _SELECT: Final = (
     "SELECT deal, rotation, outcome, faults, data, notes FROM matches JOIN replays ON match = id WHERE event = ?"
 )
+# The bits of a seat's mark in an outcome. A fraction is there as a float32, for sums, and exactly in the replay.
+FAULTED: Final = 1
+FRACTION: Final = 2
 
 # Whether the reader may see what an entrant's faults and notes say. They can quote the bot's own output.
 MayRead = Callable[[Entrant], bool]
@@ -79,7 +81,7 @@ def record_of(
     bots = [entrants[id] for id in match.seats]
     noted = [{"seat": seat, "turn": turn, **note._asdict()} for seat, turn, note in match.notes if may_read(bots[seat])]
     return {
-        **to_record(event.setup, *unpack_replay(match.replay)),
+        **bare_record(event.setup, match.replay),
         "match": key.match_id(match.deal, match.rotation),
         "deal": key.deal_id(match.deal),
         "bots": [bot.name for bot in bots],
@@ -100,5 +102,6 @@ def _match(
     values = struct.unpack(f"<{len(outcome) // 4}i", outcome)
     n = len(values) // 4
     listed = [Fault(*fault) for fault in json.loads(faults)] if faults else []
-    scores, ranks = list(values[n : 2 * n]), list(values[2 * n : 3 * n])
+    scores = exact_scores(replay) if max(values[3 * n :]) & FRACTION else list(values[n : 2 * n])
+    ranks = list(values[2 * n : 3 * n])
     return PlayedMatch(deal, rotation, values[:n], scores, ranks, listed, replay, notes.read(noted) or ())

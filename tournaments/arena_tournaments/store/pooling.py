@@ -43,7 +43,8 @@ def pooled_tables(
         by_setup: dict[str, list[tuple[Tournament, EventProgress]]] = defaultdict(list)
         for each, event in events:
             setup = event.setup
-            by_setup[json.dumps([setup.game.id, setup.players, setup.options], sort_keys=True)].append((each, event))
+            played = json.dumps([setup.game.id, setup.game.digest, setup.players, setup.options], sort_keys=True)
+            by_setup[played].append((each, event))
         return [(alike[0][1].setup, _table(db, alike, entrants, gone, anchor, may_read)) for alike in by_setup.values()]
 
 
@@ -76,7 +77,7 @@ def _table(
             details[label] = _merged(details.get(label), replace(about, faults={}) if gone else about)
     columns = ("deal", "bots", "sides", "ranks", "scores", "faulted")
     pooled = Results(list(names), *(np.concatenate([getattr(part, column) for part in parts]) for column in columns))
-    setup, held = events[0][1].setup, anchor or Anchor(events[0][0].anchor or "")
+    setup, held = events[0][1].setup, anchor or Anchor(events[0][0].anchor_of(events[0][1]) or "")
     table = build_table(
         pooled,
         game=setup.game.id,

@@ -13,6 +13,7 @@ from arena_tournaments.model.plan import Event
 from arena_tournaments.ratings.findings import Findings
 from arena_tournaments.store import ladder, notes, rounds, tournaments
 from arena_tournaments.store.database import Database
+from arena_tournaments.store.matches import FRACTION
 from arena_tournaments.store.tournaments import Tournament
 
 if TYPE_CHECKING:
@@ -128,7 +129,11 @@ def _insert_matches(connection: sqlite3.Connection, event: int, players: int, ma
     rows = []
     for id, (deal, rotation, seats, scores, ranks, faults, _, _) in enumerate(matches, first):
         marks = [any(fault.seat == seat for fault in faults) for seat in range(players)] if faults else clean
-        outcome = pack(*seats, *scores, *ranks, *marks)
+        if type(sum(scores)) is float:
+            marked = (mark | FRACTION for mark in marks)
+            outcome = struct.pack(f"<{players}i{players}f{2 * players}i", *seats, *scores, *ranks, *marked)
+        else:
+            outcome = pack(*seats, *scores, *ranks, *marks)
         rows.append((id, event, deal, rotation, outcome, json.dumps(faults) if faults else None))
     connection.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)", rows)
     replays = enumerate((match.replay for match in matches), first)

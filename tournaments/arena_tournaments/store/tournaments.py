@@ -8,15 +8,15 @@ from enum import StrEnum
 from itertools import count
 from typing import Any, Final
 
+from arena_bots.house import stand_in_for
 from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
-from arena_engine.games import GAMES
 from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.plan import Event, Plan, Terms
 from arena_tournaments.model.settings import LADDER, TimeLimits
 from arena_tournaments.ratings.findings import Findings
-from arena_tournaments.store import rounds
+from arena_tournaments.store import games, rounds
 from arena_tournaments.store.database import Database
 
 SERVER_LOCK: Final = "server"
@@ -76,6 +76,10 @@ class Tournament:
     @property
     def matches_played(self) -> int:
         return sum(event.played * event.setup.players for event in self.events)
+
+    def anchor_of(self, event: EventProgress) -> str | None:
+        """A game that brings no greedy bot is held by another."""
+        return self.anchor and stand_in_for(event.setup.game)
 
     def events_of(self, game: str | None) -> list[EventProgress]:
         """The events of the game with this id, or all of them."""
@@ -144,12 +148,14 @@ def add_entrant(db: Database, tournament: int, entrant: Entrant, manifest: Mappi
 
 
 def add_event(db: Database, tournament: int, event: Event) -> None:
-    setup = event.setup
+    setup, game = event.setup, event.setup.game
     with db.transaction() as connection:
         id = connection.execute(
-            "INSERT INTO events (tournament, game, players, options, deals_each, planned) VALUES (?, ?, ?, ?, ?, ?)",
-            (tournament, setup.game.id, setup.players, json.dumps(setup.options), event.deals_each, event.deals),
+            "INSERT INTO events (tournament, game, digest, players, options, deals_each, planned) "
+            "VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (tournament, game.id, game.digest, setup.players, json.dumps(setup.options), event.deals_each, event.deals),
         ).lastrowid
+        games.keep(db, game)
         db.execute("INSERT INTO schedules VALUES (?, ?, ?)", id, json.dumps(event.lineups), json.dumps(event.fillers))
 
 
@@ -238,14 +244,16 @@ def find(db: Database, name: str | None) -> Tournament:
     elif state == State.RUNNING:
         trouble = db.trouble() or trouble
     events = db.rows(
-        "SELECT id, game, players, options, planned, played, revision FROM events WHERE tournament = ? ORDER BY id", id
+        "SELECT id, game, digest, players, options, planned, played, revision FROM events WHERE tournament = ? "
+        "ORDER BY id",
+        id,
     )
     closed = json.loads(db.value("SELECT value FROM settings WHERE name = 'closed_events'") or "[]")
     progress = [
         EventProgress(
-            event, GAMES[game].setup(players, json.loads(options)), planned, played, revision, event in closed
+            event, games.find(db, game, digest).known_setup(players, json.loads(options)), planned, played, revision, event in closed
         )
-        for event, game, players, options, planned, played, revision in events
+        for event, game, digest, players, options, planned, played, revision in events
     ]
     deadline = db.value("SELECT CAST(value AS REAL) FROM settings WHERE name = 'deadline'") if endless else None
     return Tournament(
@@ -266,12 +274,12 @@ def find(db: Database, name: str | None) -> Tournament:
 
 def entrants(db: Database, tournament: int) -> dict[int, Entrant]:
     found = {}
-    for id, name, kind, source, digest, version, owner, games, params in db.rows(
+    for id, name, kind, source, digest, version, owner, played, params in db.rows(
         "SELECT id, name, kind, source, digest, version, owner, games, params FROM entrants "
         "WHERE tournament = ? ORDER BY id",
         tournament,
     ):
-        entrant = Entrant(name, Kind(kind), source, digest, version, owner, tuple(json.loads(games)), id, params)
+        entrant = Entrant(name, Kind(kind), source, digest, version, owner, tuple(json.loads(played)), id, params)
         found[id] = replace(entrant, source=str(db.archive(digest))) if entrant.kind is Kind.UPLOAD else entrant
     return found
 

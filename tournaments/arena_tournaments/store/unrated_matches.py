@@ -4,18 +4,20 @@ import json
 from collections.abc import Iterable
 
 from arena_engine import Setup
-from arena_engine.games import GAMES
 from arena_tournaments.model.faults import Fault
 from arena_tournaments.model.matches import PlayedMatch
+from arena_tournaments.store import games
+from arena_tournaments.store.database import Database
 
 
 def setup_text(setup: Setup) -> str:
-    return json.dumps([setup.game.id, setup.players, setup.options])
+    """A general game is in the store already, since these matches are of the ladder's games."""
+    return json.dumps([setup.game.id, setup.players, setup.options, setup.game.digest])
 
 
-def read_setup(text: str) -> Setup:
-    game, players, options = json.loads(text)
-    return GAMES[game].setup(players, options)
+def read_setup(db: Database, text: str) -> Setup:
+    game, players, options, *digest = json.loads(text)
+    return games.find(db, game, *digest).known_setup(players, options)
 
 
 def matches_text(matches: Iterable[PlayedMatch]) -> str:

@@ -151,7 +151,7 @@ def failed_match(db: Database, version: Version) -> tuple[Setup, PlayedMatch] | 
     if text is None:
         return None
     setup, matches = json.loads(text)
-    return unrated_matches.read_setup(setup), unrated_matches.read_matches(matches)[0]
+    return unrated_matches.read_setup(db, setup), unrated_matches.read_matches(matches)[0]
 
 
 def set_failed_match(db: Database, version: Version, failed: tuple[Setup, PlayedMatch] | None) -> None:
