@@ -1,5 +1,6 @@
 """A game's page of the manual, in Markdown, made from its module so that the two cannot disagree."""
 
+import json
 import re
 import sys
 import textwrap
@@ -10,6 +11,8 @@ from arena_engine.native import PACKAGE
 
 
 def page(game: Game) -> str:
+    if game.is_general:
+        return _general_page(game)
     titles = f"Published as {' and '.join(f'*{title}*' for title in game.titles)}. " if game.titles else ""
     facts = f"{titles}Designed by {' and '.join(game.designers)}. For {game.seats[0]} to {game.seats[-1]} seats."
     sections = {
@@ -21,6 +24,14 @@ def page(game: Game) -> str:
     }
     parts = [f"# {game.id}", _wrapped(facts), *(f"## {heading}\n\n{text}" for heading, text in sections.items())]
     return "\n\n".join(parts) + "\n"
+
+
+def _general_page(game: Game) -> str:
+    """Its author's page says what a bot sees and how moves are written."""
+    parts = [f"# {game.id}", f"For {game.seats_in_words} seats. {game.caveat}".strip(), "## Rules", game.rules]
+    rows = [f"| `{option.name}` | `{json.dumps(option.default)}` | {option.choices} |" for option in game.options]
+    options = "\n".join(["| Option | Default | Values |", "|---|---|---|", *rows]) if rows else "None."
+    return "\n\n".join([*parts, "## Options", options]) + "\n"
 
 
 def _options(game: Game) -> str:

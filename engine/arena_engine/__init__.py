@@ -16,7 +16,18 @@ from arena_engine.game import Game, Setup
 from arena_engine.games import GAMES
 from arena_engine.state import State, View, playout
 
-__all__ = ["COMPILED", "ArenaError", "Game", "IllegalMove", "Setup", "State", "View", "load_game", "new_game", "playout"]
+__all__ = [
+    "COMPILED",
+    "ArenaError",
+    "Game",
+    "IllegalMove",
+    "Setup",
+    "State",
+    "View",
+    "load_game",
+    "new_game",
+    "playout",
+]
 
 
 def load_game(name: str | PathLike[str] | Game) -> Game:

@@ -14,7 +14,7 @@ from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.game import Game, Setup
 from arena_engine.games import find_game
 from arena_engine.general.game import GeneralGame
-from arena_engine.general.names import OPEN_SPIEL, game_id, is_path
+from arena_engine.general.names import OPEN_SPIEL, game_id
 from arena_engine.general.spiel_game import SpielGame
 from arena_engine.general.state import GeneralState
 from arena_engine.state import State
@@ -177,13 +177,14 @@ def game_of(name: str, digest: str, games: Iterable[Game]) -> Game:
     """The game that a record names: one of the five or of OpenSpiel's, or else the one of `games` with its files."""
     if name.strip().lower().startswith(OPEN_SPIEL):
         return _spiel_game(game_id(name))
-    if not digest and not is_path(name):
+    if not digest:
         return find_game(name)
-    namesakes = [game for game in games if game.id == name.strip().lower()]
-    for game in namesakes:
-        if game.digest == digest.strip().lower():
-            return game
-    problem = "another version of it is here" if namesakes else "it is not here"
+    problem = "it is not here"
+    for game in games:
+        if game.id == name.strip().lower():
+            if game.digest == digest.strip().lower():
+                return game
+            problem = "only another version of it is here"
     raise ArenaError(
         f"The game {quoted(name)} comes from files with the digest {quoted(digest[:12])}, and {problem}. "
         "Name those files with --game, or a data folder that has played them with --data."

@@ -13,8 +13,8 @@ from arena_engine.games import GAMES
 from arena_engine.general.view import GeneralView
 from arena_protocol.channels import PROTOCOL_VERSION
 from arena_protocol.layouts import layout, view_codec
-from arena_protocol.v1 import views_pb2
 from arena_protocol.notes import kept_text
+from arena_protocol.v1 import views_pb2
 from arena_protocol.v1.play_pb2 import (
     Answer,
     Catalogue,

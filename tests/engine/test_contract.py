@@ -1,45 +1,31 @@
-"""What holds for every game that meets the protocol, and then for every card game, at every size and option."""
+"""What holds for every game, and then for every card game, at every size and option."""
 
 import copy
 import json
 import pickle
 import random
 from collections import Counter
-from typing import NamedTuple
 
 import pytest
 
-from arena_engine import COMPILED, IllegalMove, State, playout
+from arena_engine import COMPILED, IllegalMove, load_game, playout
 from arena_engine.games import GAMES
-from arena_engine.protocol import GameRules, GameState
 from arena_engine.records import replay, to_record
-from support import FULL
+from support import FULL, plain_game
 from support.cards import every_setup, reference_games, setup_name
 from support.duel import DUEL
-from support.plain_game import Eleven
 
 SEEDS = range(25 if FULL else 2 if COMPILED else 1)
 MOST_MOVES = 2000
 
 
-class AnySetup(NamedTuple):
-    """Starts a game through the protocol alone."""
-
-    game: GameRules
-    players: int
-    options: dict
-
-    def new_game(self, seed):
-        return self.game.new_game(self.players, seed, self.options)
-
-
 CARD_SETUPS = [*every_setup(), DUEL.setup(2), DUEL.setup(4)]
-PLAIN_SETUPS = [AnySetup(Eleven(), players, {}) for players in Eleven.seats]
+PLAIN_SETUPS = [load_game(plain_game.__file__).setup(players) for players in (2, 3, 4)]
 
 
 @pytest.fixture(params=CARD_SETUPS + PLAIN_SETUPS, ids=setup_name)
 def any_setup(request):
-    return AnySetup(request.param.game, request.param.players, request.param.options)
+    return request.param
 
 
 @pytest.fixture(params=CARD_SETUPS, ids=setup_name)
@@ -66,17 +52,14 @@ def walk_on(state, seed):
 
 
 def everything(state):
-    """A card game can show its hidden cards too."""
-    hidden = (state.position(), state.shuffles()) if isinstance(state, State) else None
+    hidden = state.position(), state.shuffles()
     return state.view(max(state.seat(), 0)), state.legal_moves(), state.scores(), state.ranks(), hidden
 
 
 # Any game.
 
 
-def test_a_game_meets_the_protocol_and_ends_with_a_rank_for_each_seat(any_setup):
-    assert isinstance(any_setup.game, GameRules)
-    assert isinstance(any_setup.new_game(0), GameState)
+def test_a_game_ends_with_a_rank_for_each_seat(any_setup):
     for seed in SEEDS:
         for state, _ in walk(any_setup, seed):
             legal = state.legal_moves()

@@ -1,60 +1,31 @@
-"""Eleven, a game in plain Python that meets the game protocol and brings no extras."""
+"""Eleven: each seat in turn rolls a die in secret until it stops. The highest total wins, but above 11 it counts 0.
 
-import copy
-import random
-
-from arena_engine import IllegalMove
-from arena_engine.protocol import Extras
-
-STOP, ROLL = 0, 1
+It is a game in a file that brings no extras, with moves that are text and scores that are fractions.
+"""
 
 
 class Eleven:
-    id = "eleven"
     seats = range(2, 5)
-    rules = "Each seat in turn rolls a die in secret until it stops. The highest total wins, but above 11 it counts 0."
-    extras = Extras()
 
-    def new_game(self, players, seed, options):
-        return ElevenState(players, random.Random(seed))
-
-
-class ElevenState:
-    def __init__(self, players, dice):
-        self.dice = dice
-        self.totals = [dice.randint(1, 6) for _ in range(players)]
+    def __init__(self, players, chance):
+        self.dice = chance
+        self.totals = [chance.randint(1, 6) for _ in range(players)]
         self.done = 0
 
-    def seat(self):
-        return -1 if self.is_over() else self.done
-
-    def is_over(self):
-        return self.done == len(self.totals)
+    def to_move(self):
+        return self.done if self.done < len(self.totals) else None
 
     def legal_moves(self):
-        if self.is_over():
-            return []
-        return [STOP, ROLL] if self.totals[self.done] < 11 else [STOP]
+        return ["stop", "roll again"] if self.totals[self.done] < 11 else ["stop"]
 
     def apply(self, move):
-        if move not in self.legal_moves():
-            raise IllegalMove(f"Move {move} is not legal.")
-        if move == ROLL:
-            self.totals[self.done] += self.dice.randint(1, 6)
-        else:
+        if move == "stop":
             self.done += 1
-
-    def move_name(self, move):
-        return "roll" if move == ROLL else "stop"
+        else:
+            self.totals[self.done] += self.dice.randint(1, 6)
 
     def view(self, seat):
-        return {"total": self.totals[seat], "to_move": self.seat()}
-
-    def clone(self):
-        return copy.deepcopy(self)
+        return {"total": self.totals[seat], "stopped": self.done}
 
     def scores(self):
-        return [total if self.is_over() and total <= 11 else 0 for total in self.totals]
-
-    def ranks(self):
-        return [1 + sum(other > score for other in self.scores()) for score in self.scores()]
+        return [total / 10 if total <= 11 else 0 for total in self.totals]

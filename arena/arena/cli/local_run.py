@@ -65,8 +65,9 @@ def extend_locally(name: str, settings: TournamentSettings, data: Path, json: bo
     if tournament.on_server:
         raise ArenaError(f"{name} is a server's. Extend it there, with --server HOST:PORT.")
     running.check_resumable(db, tournament)
-    build = not tournaments.load_plan(db, tournament).sandboxed
-    bots = local_bots.enter([local_bots.find_bot(spec) for spec in settings.bots], note_build, build)
+    plan = tournaments.load_plan(db, tournament)
+    bots = local_bots.enter([local_bots.find_bot(spec) for spec in settings.bots], note_build, not plan.sandboxed)
+    bots = running.fitted(bots, [event.setup for event in plan.events], plan.limits, data if plan.sandboxed else None)
     settings = settings.model_copy(update={"budget": _still_left(settings.budget)})
     tournament = extension.extend(db, name, settings, bots, local_bots.manifests_of(bots))
     if tournament.state is State.FINISHED:
@@ -105,7 +106,10 @@ def _plan(settings: TournamentSettings, data: Path) -> Plan:
     if settings.seeded_by:
         db = Database(data)
         seeding = standing_of(db, tournaments.find(db, settings.seeded_by))
-    plan = running.plan_locally(settings, bots, challenger, note_build, seeding)
+    plan = running.plan_locally(settings, bots, challenger, note_build, seeding, data)
+    for event in plan.events:
+        if caveat := event.setup.game.caveat:
+            note(caveat)
     if plan.sandboxed:
         running.working_sandbox(data)
     return plan

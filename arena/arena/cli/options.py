@@ -20,8 +20,14 @@ DEFAULT_DATA: Final = Path("arena-data")
 Data = Annotated[Path, typer.Option("--data", envvar="ARENA_DATA", metavar="DIR", help="The data folder.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 Csv = Annotated[bool, typer.Option("--csv", help="Print CSV.")]
-Players = Annotated[int | None, typer.Option("--players", metavar="N", help="Seats in a match.", show_default="4")]
+Players = Annotated[
+    int | None, typer.Option("--players", metavar="N", help="Seats in a match.", show_default="4, or the game's usual")
+]
 GameOptions = Annotated[list[str] | None, typer.Option("--option", metavar="K=V", help="A game option. Repeatable.")]
+RecordedGames = Annotated[
+    list[str] | None,
+    typer.Option("--game", metavar="PATH", help="A game's files, if the data folder has not played them. Repeatable."),
+]
 Seed = Annotated[str | None, typer.Option("--seed", metavar="S", help="Fixes the deals, so the run can be repeated.")]
 MoveTime = Annotated[
     str | None,

@@ -6,9 +6,10 @@ import sys
 from arena.client.calls import Client
 from arena.terminal import note, out
 from arena.workbench.drawings import draw
-from arena.workbench.typed_moves import read_choice
+from arena.workbench.typed_moves import labels, read_choice
 from arena_engine.errors import ArenaError
-from arena_engine.games import find_game
+from arena_engine.games import GAMES
+from arena_engine.general.view import describe
 from arena_protocol.v1.contest_pb2 import OwnBotGame
 from arena_tournaments.model.text import printable
 
@@ -18,7 +19,11 @@ def play(client: Client, bot: str, game_id: str) -> None:
     while True:
         for sentence in game.said:
             print(printable(sentence))
-        out.print(draw(find_game(game.game).view_type(**json.loads(game.view)), game.names))
+        fields = json.loads(game.view)
+        if game.game in GAMES:
+            out.print(draw(GAMES[game.game].view_type(**fields), game.names))
+        else:
+            print("\n".join(map(printable, (game.drawing or describe(fields)).splitlines())))
         if game.ranks:
             print(", ".join(f"{rank}. {name}" for rank, name in sorted(zip(game.ranks, game.names, strict=True))))
             return
@@ -29,7 +34,7 @@ def play(client: Client, bot: str, game_id: str) -> None:
 
 
 def _ask(menu: list[str]) -> str | None:
-    print("  ".join(f"{number}) {name}" for number, name in enumerate(menu, 1)))
+    print("  ".join(printable(label.lstrip() + name) for label, name in zip(labels(menu), menu, strict=True)))
     while True:
         print("Your move: ", end="", flush=True)
         if not (line := sys.stdin.readline()) or line.strip().lower() == "quit":

@@ -29,7 +29,7 @@ def run_remotely(settings: TournamentSettings, server: str, token: str | None, a
     given["options"] = {
         key: value if isinstance(value, str) else json.dumps(value) for key, value in settings.options.items()
     }
-    if abs(settings.players) > 1000:
+    if abs(settings.players or 0) > 1000:
         raise ArenaError(f"No game is played by {settings.players} players. `arena games` gives their sizes.")
     with Client(server, token) as client:
         request = pb.StartTournamentRequest(**given)

@@ -11,7 +11,9 @@ from typing import Any, Final, Self, TypeVar
 import grpc
 
 from arena.client.addresses import Address
+from arena_engine import Game
 from arena_engine.errors import ArenaError, quoted
+from arena_engine.general.loading import unpacked
 from arena_protocol.channels import bearer, open_channel
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_protocol.v1 import contest_pb2
@@ -116,6 +118,11 @@ class Client:
         """Makes a call of `ContestService`, by its name and its request's fields."""
         request = getattr(contest_pb2, f"{method}Request")(**fields)
         return getattr(ContestServiceStub(self._channel), method)(request, metadata=self.metadata)
+
+    def game(self, id: str) -> Game:
+        """One of the server's general games. Its code runs only if it is played."""
+        sent = self.stub.GetGame(pb.GetGameRequest(game=id), metadata=self.metadata)
+        return unpacked(sent.description, sent.archive)
 
     def info(self) -> pb.GetServerInfoResponse:
         return self.stub.GetServerInfo(pb.GetServerInfoRequest(), metadata=self.metadata)

@@ -12,7 +12,7 @@ from arena.contest.rights import Caller
 from arena.contest.unrated_match import UnratedMatch
 from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
-from arena_engine.games import find_game
+from arena_engine.general.names import game_id
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
 from arena_tournaments.model.settings import LADDER, TimeLimits
 from arena_tournaments.schedules import challenge as schedule
@@ -75,7 +75,7 @@ def shared_setup(contest: Contest, game: str, *bots: Entrant) -> Setup:
     names = " and ".join(bot.label for bot in bots)
     if not shared:
         raise NotNow(f"None of the ladder's games is played by {names}.")
-    if game and (game := find_game(game).id) not in shared:
+    if game and (game := game_id(game)) not in shared:
         raise ArenaError(f"The games for {names} are {', '.join(shared)}, not {game}.")
     return shared[game or next(iter(shared))]
 

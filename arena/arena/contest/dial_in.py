@@ -7,6 +7,7 @@ from arena.contest.context import Contest
 from arena.contest.refusals import NotNow
 from arena.contest.rights import Caller
 from arena_engine.errors import ArenaError
+from arena_engine.games import GAMES
 from arena_tournaments.store import versions as stored
 from arena_tournaments.store.database import Database
 
@@ -19,6 +20,12 @@ def admit(db: Database, caller: Caller, bot: str, games: Sequence[str]) -> str:
     accounts.find_team(db, name.owner)
     versions.add_dial_in(db, name, games)
     return name.bot
+
+
+def games_of(contest: Contest, named: Sequence[str], any_game: bool) -> Sequence[str]:
+    """What its hello says that a bot plays. A general game has to be named, so those of the ladder are."""
+    general = [setup.game.id for setup in contest.setups if setup.game.is_general]
+    return named or ([*GAMES, *general] if any_game and general else [])
 
 
 def leave(contest: Contest, caller: Caller, bot: str) -> None:

@@ -35,7 +35,9 @@ class Played(NamedTuple):
 
     def fault_sentences(self, names: Sequence[str]) -> list[str]:
         failure, name = self.failure, names[self.before.seat()]
-        return [f"{name} has a fault, {failure.kind}: {failure.message}. Greedy plays on for it."] if failure else []
+        return (
+            [f"{name} has a fault, {failure.kind}: {failure.message}. A house bot plays on for it."] if failure else []
+        )
 
 
 class Position(NamedTuple):

@@ -5,7 +5,7 @@ from typing import Any
 
 from arena.contest.rights import Caller
 from arena_engine import Setup
-from arena_engine.games import find_game
+from arena_engine.general.names import game_id
 from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.table import Anchor, Table
 from arena_tournaments.store import matches, tables, tournaments
@@ -18,7 +18,7 @@ def rating_tables(
     db: Database, caller: Caller, tournament: Tournament, game: str | None, refit: bool = False
 ) -> list[tuple[Setup, Table]]:
     """A running tournament's tables are as last fitted, unless `refit` is set."""
-    game = find_game(game).id if game else None
+    game = game_id(game) if game else None
     if refit:
         tables.current_tables(db, tournament, game)
     elif tournament.state is not State.RUNNING:
@@ -40,9 +40,7 @@ def pooled_tables(
     caller.signed_in()
     distinct = list({tournament.id: tournament for tournament in pool}.values())
     held = Anchor.parse(anchor) if anchor else None
-    return pooling.pooled_tables(
-        db, distinct, find_game(game).id if game else None, held, excluded, caller.may_read_faults
-    )
+    return pooling.pooled_tables(db, distinct, game_id(game) if game else None, held, excluded, caller.may_read_faults)
 
 
 def bracket(db: Database, tournament: Tournament) -> list[Stage]:
@@ -51,4 +49,4 @@ def bracket(db: Database, tournament: Tournament) -> list[Stage]:
 
 
 def records(db: Database, caller: Caller, tournament: Tournament, game: str | None) -> Iterator[dict[str, Any]]:
-    return matches.records(db, tournament, find_game(game).id if game else None, caller.may_read_faults)
+    return matches.records(db, tournament, game_id(game) if game else None, caller.may_read_faults)

@@ -9,7 +9,10 @@ from arena.contest.context import Contest
 from arena.contest.names import BotName
 from arena.contest.refusals import NotFound, NotNow
 from arena.contest.rights import Caller
-from arena_engine.errors import ArenaError
+from arena_bots.house import stand_in_for
+from arena_engine import Game, Setup
+from arena_engine.errors import ArenaError, quoted, suggest
+from arena_engine.games import GAMES
 from arena_tournaments.dispatch.estimate import estimate_by_ladder
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
 from arena_tournaments.model.estimates import Estimate
@@ -17,15 +20,13 @@ from arena_tournaments.model.plan import Plan
 from arena_tournaments.model.settings import LADDER, TournamentSettings, setups_for
 from arena_tournaments.readers.tournament_file import gather_settings
 from arena_tournaments.schedules import extension
-from arena_tournaments.schedules.field import still_in, without
+from arena_tournaments.schedules.field import fitted_house_bots, still_in, without
 from arena_tournaments.schedules.planning import plan_tournament
 from arena_tournaments.store import final_secrets, tournaments
 from arena_tournaments.store.database import Database, StoreError
 from arena_tournaments.store.refitter import fit_aside
 from arena_tournaments.store.tables import standing_of
 from arena_tournaments.store.tournaments import State, Tournament
-
-_FILLER = "greedy"
 
 
 def find(db: Database, name: str | None) -> Tournament:
@@ -75,6 +76,7 @@ def extend(contest: Contest, caller: Caller, name: str, given: Mapping[str, Any]
     if not tournament.on_server:
         raise ArenaError(f"{tournament.name} was not played by this server. Extend it with --data, where it was.")
     bots = [_entrant(contest, spec, team) for spec in settings.bots]
+    bots = fitted_house_bots(bots, [event.setup for event in tournament.events])
     extended = extension.extend(db, tournament.name, settings, bots)
     contest.wake()
     return extended
@@ -115,9 +117,9 @@ def resume_on_server(db: Database, caller: Caller, tournament: Tournament) -> bo
 
 def _settings(contest: Contest, given: Mapping[str, Any]) -> TournamentSettings:
     """What is not given is as on the ladder."""
-    limits = contest.limits
+    limits, sizes = contest.limits, {setup.players for setup in contest.setups}
     values = {
-        "players": contest.setups[0].players,
+        "players": sizes.pop() if len(sizes) == 1 else None,
         "move_time": limits.move_time,
         "bank": limits.bank,
         "start_time": limits.start_time,
@@ -130,7 +132,17 @@ def _settings(contest: Contest, given: Mapping[str, Any]) -> TournamentSettings:
         values["options"] = given.get("options") or {
             name: value for setup in setups for name, value in setup.options.items()
         }
-    return gather_settings(None, values)
+    return gather_settings(None, values, for_server=True)
+
+
+def _offered(contest: Contest, id: str) -> Game:
+    """A call never has the server load a game. It has the five, and those that it was started with."""
+    games = GAMES | {setup.game.id: setup.game for setup in contest.setups}
+    if id not in games:
+        raise ArenaError(
+            f"{quoted(id)} is not a game of this server's; `arena serve --game` adds one. {suggest(id, games)}"
+        )
+    return games[id]
 
 
 def _seeding(db: Database, settings: TournamentSettings) -> list[str]:
@@ -150,11 +162,18 @@ def _plan(contest: Contest, settings: TournamentSettings, team: str, seeding: Se
     entrants = without(list({entrant.label: entrant for entrant in entered}.values()), settings.exclude)
     # A knockout's tables can be short however many bots it has, and a weak filler would blur them.
     is_knockout = settings.schedule == "knockout"
-    fillers = [bot for bot in entrants if bot.kind is Kind.HOUSE and (bot.name == _FILLER or not is_knockout)]
-    if not fillers and (is_knockout or settings.apart or _leaves_seats_empty(settings, entrants)):
-        fillers = [replace(house_entrant(_FILLER), id=len(entrants) + 1)]
+    setups = setups_for([_offered(contest, id) for id in settings.games], settings.players, settings.options)
+    entrants, stand_ins = fitted_house_bots(entrants, setups), sorted({stand_in_for(each.game) for each in setups})
+    fillers = [bot for bot in entrants if bot.kind is Kind.HOUSE and (bot.name in stand_ins or not is_knockout)]
+    if is_knockout or settings.apart or _leaves_seats_empty(setups, entrants):
+        unfilled = [each for each in setups if not any(bot.plays(each.game.id) for bot in fillers)]
+        for name in sorted({stand_in_for(each.game) for each in unfilled}):
+            games = () if len(stand_ins) == 1 else tuple(e.game.id for e in unfilled if stand_in_for(e.game) == name)
+            id = 1 + max((bot.id for bot in (*entrants, *fillers)), default=0)
+            fillers.append(replace(house_entrant(name), games=games, id=id))
     key = final_secrets.next_key(db, entrants) if settings.entrants else None
-    return plan_tournament(settings, entrants, still_in(entrants, challenger), fillers, seeding=seeding, key=key)
+    challenger = still_in(entrants, challenger)
+    return plan_tournament(settings, entrants, challenger, fillers, seeding=seeding, key=key, setups=setups)
 
 
 def _entrant(contest: Contest, spec: str, organiser: str) -> Entrant:
@@ -174,8 +193,7 @@ def _final_entries(db: Database) -> list[Entrant]:
     return [version.entrant(db) for version in entered]
 
 
-def _leaves_seats_empty(settings: TournamentSettings, entrants: list[Entrant]) -> bool:
+def _leaves_seats_empty(setups: Sequence[Setup], entrants: list[Entrant]) -> bool:
     return any(
-        len({entrant.owner for entrant in entrants if entrant.plays(setup.game.id)}) < setup.players
-        for setup in setups_for(settings.games, settings.players, settings.options)
+        len({entrant.owner for entrant in entrants if entrant.plays(setup.game.id)}) < setup.players for setup in setups
     )

@@ -7,9 +7,12 @@ from dataclasses import asdict, dataclass
 from arena.contest import challenges
 from arena.contest.context import Contest
 from arena.contest.own_bot_games import OwnBotGame, OwnBotGames
+from arena.contest.refusals import NotNow
 from arena.contest.rights import Caller
 from arena.rpc.calls import Context, calling, in_thread
 from arena.rpc.messages import setup_message
+from arena_engine.general.state import GeneralState, legal_texts
+from arena_engine.general.view import GeneralView
 from arena_protocol.v1 import contest_pb2 as pb
 from arena_tournaments.store.challenges import Challenge
 
@@ -46,7 +49,11 @@ class ChallengeCalls:
 
     async def PlayOwnBotGame(self, request: pb.PlayOwnBotGameRequest, context: Context) -> pb.PlayOwnBotGameResponse:
         async with calling(self.contest.db, context) as caller:
-            move = self.games.find(caller, request.id).setup.game.parse_move(request.move)
+            found = self.games.find(caller, request.id)
+            state = found.position.state
+            if isinstance(state, GeneralState) and found.is_waiting(state):
+                raise NotNow("The game has moved on since that turn.")  # A refusal would list the bot's moves.
+            move = (state if isinstance(state, GeneralState) else found.setup.game).parse_move(request.move)
             game = self.games.play(caller, request.id, request.turn, move)
             return pb.PlayOwnBotGameResponse(game=await _at_next_turn(game, request.turn))
 
@@ -74,8 +81,9 @@ async def _at_next_turn(game: OwnBotGame, since: int) -> pb.OwnBotGame:
             for each in played[since:]
             for sentence in (*each.fault_sentences(names), *each.before.narrate(each.move, game.seat, names))
         ],
-        view=json.dumps(state.view(game.seat).fields()),
-        moves=map(game.setup.game.move_name, state.legal_moves()),
+        view=json.dumps((view := state.view(game.seat)).fields()),
+        drawing=view.drawing if isinstance(view, GeneralView) else "",
+        moves=legal_texts(state),
         ranks=state.ranks() if state.is_over() else (),
         game=game.setup.game.id,
         names=names,

@@ -36,7 +36,8 @@ class DialInCalls:
                 raise TooSlow("The bot did not say hello.") from None
             if isinstance(hello, Failure):
                 raise ArenaError(f"The bot {hello.message}.")
-            bot = await asyncio.to_thread(dial_in.admit, self.contest.db, caller, hello.name, hello.games)
+            games = dial_in.games_of(self.contest, hello.games, hello.any_game)
+            bot = await asyncio.to_thread(dial_in.admit, self.contest.db, caller, hello.name, games)
             if failure := await self.serve_stream(bot, hello, context):
                 raise HungUp(f"{bot} {failure.message}.")
 

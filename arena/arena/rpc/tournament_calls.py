@@ -8,13 +8,14 @@ from contextlib import aclosing
 from dataclasses import dataclass, field
 from typing import Any
 
-from arena.contest import entries, results, tournaments
+from arena.contest import entries, games, results, tournaments
 from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena.contest.settings import wheel_url
 from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread
 from arena.rpc.exports import Exports
 from arena.rpc.messages import table_message, tournament_message
+from arena_engine.general.loading import packed
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_tournaments.store.side_process import side_process
 from arena_tournaments.store.tournaments import Tournament
@@ -42,6 +43,11 @@ class TournamentCalls:
     def SetDeadline(self, request: pb.SetDeadlineRequest, caller: Caller) -> pb.SetDeadlineResponse:
         entries.set_deadline(self.contest.db, caller, request.deadline if request.HasField("deadline") else None)
         return pb.SetDeadlineResponse()
+
+    @in_thread
+    def GetGame(self, request: pb.GetGameRequest, caller: Caller) -> pb.GetGameResponse:
+        description, archive = packed(games.general(self.contest.db, request.game))
+        return pb.GetGameResponse(description=description, archive=archive)
 
     @in_thread
     def StartTournament(self, request: pb.StartTournamentRequest, caller: Caller) -> pb.StartTournamentResponse:

@@ -46,7 +46,7 @@ def create_app(db: Database, running: RunningContest | None = None) -> Starlette
         middleware.append(Middleware(with_sessions, visits.key))
     routes += [
         *read_only_routes(db, PAGES | DATA),
-        *play_routes(OpenGames()),
+        *play_routes(db, OpenGames()),
         install_route(),
         Mount("/static", StaticFiles(directory=STATIC)),
     ]

@@ -107,7 +107,7 @@ class SiteLinks(ServerLinks):
         return f"static/{name}"
 
     def rules(self, game: str) -> str:
-        return f"rules-{game}.html"
+        return f"rules-{game.replace(':', '.')}.html"
 
     def overview(self) -> str:
         return "index.html"

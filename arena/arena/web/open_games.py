@@ -7,7 +7,7 @@ from typing import Any, Final
 
 from starlette.exceptions import HTTPException
 
-from arena.web.positions import first_step, match_facts, seat_names, steps_of
+from arena.web.positions import first_step, match_facts, offered_moves, seat_names, steps_of
 from arena_bots.house import house_bot
 from arena_engine import COMPILED, Setup
 from arena_engine.game import Game
@@ -25,8 +25,12 @@ _REMEMBERED_MOVES: Final = 300
 
 
 def offered_options(game: Game) -> list[Option]:
-    """Those that fit in a form."""
-    return [option for option in game.options if isinstance(option, Switch | Number)]
+    """Those that fit in a form. A general game's have no bounds, so a visitor sets none."""
+    return [option for option in game.options if isinstance(option, Switch | Number) and not game.is_general]
+
+
+def opponents_in(game: Game) -> list[str]:
+    return [name for name, spec in OPPONENTS.items() if house_bot(spec).plays(game)]
 
 
 class OpenGame:
@@ -36,7 +40,7 @@ class OpenGame:
         self._setup = setup
         self._seat = seat
         self._names = seat_names([_PERSON if each == seat else opponent for each in range(setup.players)])
-        self._policy = house_bot(OPPONENTS[opponent]).policy(setup.game.id)
+        self._policy = house_bot(OPPONENTS[opponent]).policy(setup.game)
         self._state = setup.new_game(seed)
         # The bots' choices are public, so they must not come from the seed of the cards.
         self._rng = Rng(secrets.randbits(128))
@@ -61,13 +65,13 @@ class OpenGame:
 
     def report(self) -> dict[str, Any]:
         """`steps` has the person's last move and all since; `earlier` has the sentences of the moves before."""
-        state, game = self._state, self._setup.game
+        state = self._state
         return {
             **match_facts(self._setup, self._names),
             "turn": self._turn,
             "earlier": self._earlier,
             "steps": self._steps,
-            "moves": [{"move": m, "text": game.move_name(m), **game.move_parts(m)} for m in state.legal_moves()],
+            "moves": offered_moves(self._setup, state),
             "ranks": state.ranks() if state.is_over() else None,
         }
 

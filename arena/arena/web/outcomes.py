@@ -16,7 +16,7 @@ def outcome(match: PlayedMatch, setup: Setup) -> tuple[list[int], str]:
     first = [seat for seat, rank in enumerate(match.ranks) if rank == min(match.ranks)]
     others = [seat for seat in range(setup.players) if seat not in first]
     if len({setup.sides[seat] for seat in first}) == 1:
-        named, words = first, f"won with {match.scores[first[0]]}"
+        named, words = first, f"won with {round(match.scores[first[0]], 4)}"
     else:
         named, words = (others, "lost") if len(others) == 1 else (first, "shared first")
     return list(dict.fromkeys(match.seats[seat] for seat in named)), words

@@ -12,7 +12,7 @@ from arena.contest.own_bot_games import ID_PREFIX, OwnBotGame, Position
 from arena.contest.refusals import NotNow
 from arena.web import forms
 from arena.web.play_routes import Move, read_body
-from arena.web.positions import first_step, match_facts, seat_names, steps_of
+from arena.web.positions import first_step, match_facts, offered_moves, seat_names, steps_of
 from arena.web.sessions import LINKS, PRIVATE, Visit, Visits
 from arena.web.team_routes import shown_on_team_page
 from arena_engine.errors import ArenaError
@@ -60,7 +60,7 @@ async def _answer(game: OwnBotGame, position: Position) -> Response:
 
 def _report(game: OwnBotGame, position: Position) -> dict[str, Any]:
     """`steps` has the person's last move and all since; `earlier` has the sentences of the moves before."""
-    (played, state), seat, rules = position, game.seat, game.setup.game
+    (played, state), seat = position, game.seat
     names = seat_names(["Guest" if each == seat else game.bot.label for each in range(game.setup.players)])
     last = max((number for number, each in enumerate(played) if each.before.seat() == seat), default=None)
     earlier = played[: last or 0][-_REMEMBERED_MOVES:]
@@ -74,6 +74,6 @@ def _report(game: OwnBotGame, position: Position) -> dict[str, Any]:
         "turn": len(played),
         "earlier": [[*each.fault_sentences(names), *each.before.narrate(each.move, seat, names)] for each in earlier],
         "steps": steps,
-        "moves": [{"move": m, "text": rules.move_name(m), **rules.move_parts(m)} for m in state.legal_moves()],
+        "moves": offered_moves(game.setup, state),
         "ranks": state.ranks() if state.is_over() else None,
     }

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable
 from typing import Final
+from urllib.parse import quote
 
 from starlette.responses import HTMLResponse, Response
 
+from arena.contest import games
 from arena.contest import public as visible
 from arena.contest.public import PublicTournament
 from arena.contest.refusals import NotFound
 from arena.web.links import ServerLinks
 from arena.web.lookup import Lookup
-from arena.web.open_games import OPPONENTS, offered_options
+from arena.web.open_games import offered_options, opponents_in
 from arena.web.pages import Pages
 from arena.web.rendering import render
-from arena_engine.game import Game
-from arena_engine.games import GAMES
+from arena_engine import Setup
+from arena_engine.general.plain_game import FileGame
 
 
 def _home(lookup: Lookup) -> Response:
@@ -58,26 +60,34 @@ def _replay(lookup: Lookup) -> Response:
 
 
 def _games(lookup: Lookup) -> Response:
-    return HTMLResponse(render("games", ServerLinks(), games=GAMES.values()))
+    return HTMLResponse(render("games", ServerLinks(), games=[each.game for each in games.offered(lookup.db).values()]))
 
 
 def _rules(lookup: Lookup) -> Response:
-    return HTMLResponse(render("rules", ServerLinks(), game=_game(lookup)))
+    return HTMLResponse(render("rules", ServerLinks(), game=_setup(lookup).game))
 
 
 def _play(lookup: Lookup) -> Response:
-    game = _game(lookup)
-    return HTMLResponse(render("play", ServerLinks(), game=game, opponents=OPPONENTS, options=offered_options(game)))
+    game = (setup := _setup(lookup)).game
+    choices = {"opponents": opponents_in(game), "options": offered_options(game), "players": setup.players}
+    return HTMLResponse(render("play", ServerLinks(), game=game, **choices))
+
+
+def _files(lookup: Lookup) -> Response:
+    if not isinstance(game := _setup(lookup).game, FileGame):
+        raise NotFound("That game has no files of its own.")
+    headers = {"Content-Disposition": f"attachment; filename*=UTF-8''{quote(game.id)}.zip"}
+    return Response(game.files.archive(), media_type="application/zip", headers=headers)
 
 
 def _pages(public: PublicTournament) -> Pages:
     return Pages(public, ServerLinks(public.tournament.id))
 
 
-def _game(lookup: Lookup) -> Game:
-    if not (game := GAMES.get(lookup.request.path_params["game"])):
+def _setup(lookup: Lookup) -> Setup:
+    if not (setup := games.offered(lookup.db).get(lookup.request.path_params["game"])):
         raise NotFound("There is no such game.")
-    return game
+    return setup
 
 
 PAGES: Final[dict[str, Callable[[Lookup], Response]]] = {
@@ -91,4 +101,5 @@ PAGES: Final[dict[str, Callable[[Lookup], Response]]] = {
     "/games": _games,
     "/games/{game}": _rules,
     "/games/{game}/play": _play,
+    "/games/{game}/files.zip": _files,
 }

@@ -12,9 +12,13 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.routing import Route
 
-from arena.web.open_games import OPPONENTS, OpenGames
+from arena.contest.games import offered
+from arena.web.open_games import OpenGames, opponents_in
+from arena_bots.house import stand_in_for
+from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import find_game
+from arena_tournaments.store.database import Database
 
 MAX_BODY_BYTES: Final = 2048
 _BODY_SECONDS: Final = 10
@@ -26,9 +30,9 @@ class _Body(BaseModel):
 
 class _NewGame(_Body):
     game: str
-    players: int = 4
+    players: int | None = None
     options: dict[str, bool | int] = {}
-    opponent: str = "greedy"
+    opponent: str | None = None
     seat: int | None = None
 
 
@@ -40,7 +44,7 @@ class Move(_Body):
 Body = TypeVar("Body", bound=_Body)
 
 
-def play_routes(games: OpenGames) -> list[Route]:
+def play_routes(db: Database, games: OpenGames) -> list[Route]:
     # Bots think for one visitor at a time, and those who wait hold no thread that a page could use.
     one_at_a_time = asyncio.Lock()
 
@@ -51,13 +55,17 @@ def play_routes(games: OpenGames) -> list[Route]:
 
     async def start(request: Request) -> Response:
         wanted = await read_body(request, _NewGame)
-        setup = find_game(wanted.game).setup(wanted.players, wanted.options)
-        if wanted.opponent not in OPPONENTS:
-            raise ArenaError(f"{quoted(wanted.opponent)} is not an opponent. {suggest(wanted.opponent, OPPONENTS)}")
+        setup = await run_in_threadpool(_setup, db, wanted)
+        opponent, known = (
+            stand_in_for(setup.game) if wanted.opponent is None else wanted.opponent,
+            opponents_in(setup.game),
+        )
+        if opponent not in known:
+            raise ArenaError(f"{quoted(opponent)} is not an opponent. {suggest(opponent, known)}")
         seat = secrets.randbelow(setup.players) if wanted.seat is None else wanted.seat
         if seat not in range(setup.players):
             raise ArenaError(f"There is no seat {quoted(seat)}: the seats are 0 to {setup.players - 1}.")
-        return await answer(lambda: games.start(setup, seat, wanted.opponent))
+        return await answer(lambda: games.start(setup, seat, opponent))
 
     async def show(request: Request) -> Response:
         return await answer(lambda: request.path_params["id"])
@@ -77,6 +85,15 @@ def play_routes(games: OpenGames) -> list[Route]:
         Route("/api/play/{id}", show),
         Route("/api/play/{id}/moves", move, methods=["POST"]),
     ]
+
+
+def _setup(db: Database, wanted: _NewGame) -> Setup:
+    usual = offered(db).get(wanted.game)
+    if usual is None or not usual.game.is_general:
+        return find_game(wanted.game).setup(wanted.players, wanted.options)
+    if wanted.options:
+        raise ArenaError(f"Only the organiser sets the options of {usual.game.id}.")
+    return usual if wanted.players in (None, usual.players) else usual.game.setup(wanted.players, usual.options)
 
 
 async def read_body(request: Request, model: type[Body]) -> Body:

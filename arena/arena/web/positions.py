@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from typing import Any, Final
 
+from arena_bots.house import stand_in_for
 from arena_engine import Setup, State
-from arena_engine.records import Stacked
-from arena_tournaments.model.matches import PlayedMatch, unpack_replay
+from arena_engine.general.state import GeneralState, legal_texts
+from arena_tournaments.model.matches import PlayedMatch, reopened
 
 # A position's fields, as one viewer sees them.
 Scene = dict[str, Any]
@@ -29,14 +30,60 @@ def match_facts(setup: Setup, names: Sequence[str]) -> dict[str, Any]:
         "sides": setup.sides,
         "card_names": dict(game.card_names),
         "card_fields": sorted(game.notation.card_fields),
+        "general": game.is_general,
+        "stand_in": stand_in_for(game),
     }
 
 
 def scene_of(state: State, viewer: int | None) -> Scene:
     """The whole position, or with a `viewer` that seat's view and nothing else."""
+    if isinstance(state, GeneralState):
+        return _general_scene(state, viewer)
     scene = state.position() if viewer is None else state.view(viewer).fields()
     scene.pop("unseen", None)
     return scene
+
+
+def _general_scene(state: GeneralState, viewer: int | None) -> Scene:
+    """`shared` and `own` name the fields in the middle and at each seat. Each value has a key of its own, so that a
+    replay can give just those that change. A drawing is the field with no name.
+    """
+
+    def shown_to(seat: int) -> dict[str, Any]:
+        view = state.view(seat)
+        return {"": view.drawing} if view.drawing else view.fields()
+
+    own: list[dict[str, Any]] = [{}] * state.players
+    if viewer is not None:
+        shared = shown_to(viewer)
+    elif drawing := state.whole_drawing():
+        shared = {"": drawing}
+    else:
+        views = [shown_to(seat) for seat in range(state.players)]
+        shared = {name: value for name, value in views[0].items() if all(each.get(name) == value for each in views)}
+        own = [{name: value for name, value in view.items() if name not in shared} for view in views]
+    return {
+        **({} if viewer is None else {"seat": viewer}),
+        "players": state.players,
+        "to_move": state.seat(),
+        "round": 0,
+        "scores": state.scores() if state.is_over() else None,
+        "shared": list(shared),
+        "own": [list(fields) for fields in own],
+        **{
+            f"{at}:{name}": value
+            for at, fields in (("shared", shared), *enumerate(own))
+            for name, value in fields.items()
+        },
+    }
+
+
+def offered_moves(setup: Setup, state: State) -> list[dict[str, Any]]:
+    game = setup.game
+    return [
+        {"move": move, "text": text, **({} if game.is_general else game.move_parts(move))}
+        for move, text in zip(state.legal_moves(), legal_texts(state), strict=True)
+    ]
 
 
 def steps_of(state: State, move: int, viewer: int | None, names: Sequence[str]) -> list[Step]:
@@ -49,7 +96,8 @@ def steps_of(state: State, move: int, viewer: int | None, names: Sequence[str]) 
 
 
 def first_step(state: State, viewer: int | None) -> Step:
-    return {"said": [_DEALT], "scene": scene_of(state, viewer), "round_over": False}
+    said = "The game begins." if isinstance(state, GeneralState) else _DEALT
+    return {"said": [said], "scene": scene_of(state, viewer), "round_over": False}
 
 
 def replay_data(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[str, Any]:
@@ -58,8 +106,7 @@ def replay_data(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[
     A viewpoint has each step's scene, as changes to the scene before it. `said` has each step's sentences; a seat has
     them only where it is told less. `moves` has how many moves have been made at each step.
     """
-    shuffles, moves = unpack_replay(match.replay)
-    state = setup.start(Stacked(setup.game, shuffles))
+    state, moves = reopened(setup, match.replay)
     viewers = [None, *range(setup.players)]
     steps = [[first_step(state, viewer)] for viewer in viewers]
     made = [0]
@@ -86,13 +133,13 @@ def _viewpoint(steps: list[Step], all_hands: list[Step]) -> dict[str, Any]:
 
 
 def _changes(before: Scene, after: Scene) -> Scene:
-    """The fields that differ. A list that only grew is given as `+name`, with what was added."""
+    """The fields that differ. A list or a text that only grew is given as `+name`, with what was added."""
     changes = {}
     for name, value in after.items():
         old = before.get(name)
         if name in before and old == value:
             continue
-        if old and isinstance(old, list) and value[: len(old)] == old:
+        if old and isinstance(old, list | str) and type(value) is type(old) and value[: len(old)] == old:
             changes[f"+{name}"] = value[len(old) :]
         else:
             changes[name] = value

@@ -16,6 +16,8 @@ from arena.wording import describe_time
 from arena_engine import Setup
 from arena_engine.errors import counted
 from arena_engine.game import Game
+from arena_engine.general.names import OPEN_SPIEL
+from arena_engine.general.plain_game import FileGame
 from arena_tournaments.ratings.table import percent
 
 STATIC: Final = Path(__file__).parent / "static"
@@ -33,12 +35,13 @@ def content_policy(sources: str) -> str:
 
 
 def _game_name(game: Game) -> str:
-    return game.id.replace("-", " ").capitalize()
+    name = re.sub("[-_]", " ", game.id.removeprefix(OPEN_SPIEL)).capitalize()
+    return f"{name} (OpenSpiel)" if game.id.startswith(OPEN_SPIEL) else name
 
 
 def _drawing(game: Game) -> str | None:
     """The script that draws the game. One with none gets the plain drawing."""
-    script = f"games/{game.id}.js"
+    script = "general.js" if game.is_general else f"games/{game.id}.js"
     return script if (STATIC / script).is_file() else None
 
 
@@ -86,6 +89,8 @@ _TEMPLATES.globals.update(outcome=outcome, seats_and_ranks=seats_and_ranks, winn
 _TEMPLATES.filters.update(
     game_name=_game_name,
     drawing=_drawing,
+    has_files=lambda game: isinstance(game, FileGame),
+    score=lambda score: score if isinstance(score, int) else f"{score:.4g}",
     variant=_variant,
     counted=counted,
     chance=percent,

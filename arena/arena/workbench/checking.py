@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Final
 
 from rich.table import Table
+from rich.text import Text
 
 from arena.terminal import err, note, note_build, out
 from arena.wording import describe_setup, describe_time
@@ -32,7 +33,7 @@ def check_bot(
     spec: str, found: Entrant | BotPackage, settings: TournamentSettings, conditions: Conditions, data: Path
 ) -> bool:
     """Builds the bot, tries it and prints the report. True if it passes."""
-    for game in settings.games:
+    for game in (setup.game.id for setup in conditions.setups if settings.games):
         if found.games and game not in found.games:
             raise ArenaError(f"{found.name} does not play {game}. It plays {', '.join(found.games)}.")
     for caveat in conditions.caveats:
@@ -80,6 +81,8 @@ def _print_summary(trial: Trial, bot: Entrant) -> None:
             result = report.fault.kind if report.fault else "ok"
             row = (describe_setup(event.setup), f"{report.matches:,}", f"{effort.moves:,}", pace, result)
             table.add_row(*row, style="red" if report.fault else None)
+        elif obstacle := trial.unreadable.get(event.setup.game.id):
+            table.add_row(describe_setup(event.setup), "0", "0", "-", Text(f"sits out: {obstacle}"), style="yellow")
         elif not trial.games or event.setup.game.id in trial.games:
             table.add_row(describe_setup(event.setup), "0", "0", "-", "not reached", style="dim")
     out.print(table)

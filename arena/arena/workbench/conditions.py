@@ -1,14 +1,16 @@
 """The conditions that a bot is checked under: the defaults, or a server's."""
 
 import json
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from importlib import metadata
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from arena_engine import Setup
+from arena_engine import Game, Setup
 from arena_engine.errors import ArenaError
-from arena_engine.games import find_game
+from arena_engine.games import GAMES
+from arena_engine.general.plain_game import FileGame
 from arena_tournaments.bot_files import this_platform
 from arena_tournaments.dispatch.running import working_sandbox
 from arena_tournaments.model.settings import TimeLimits, TournamentSettings, limits_of, setups_for
@@ -38,8 +40,10 @@ def local_conditions(settings: TournamentSettings, data: Path) -> Conditions:
     return Conditions(setups, limits_of(settings), working_sandbox(data) if settings.sandbox else None)
 
 
-def server_conditions(info: "GetServerInfoResponse", settings: TournamentSettings, data: Path) -> Conditions:
-    """A flag that was given overrides the server's value."""
+def server_conditions(
+    info: "GetServerInfoResponse", settings: TournamentSettings, data: Path, fetch: Callable[[str], Game]
+) -> Conditions:
+    """A flag that was given overrides the server's value. `fetch` gets a general game from the server."""
     given = settings.model_fields_set
     limits = replace(
         TimeLimits(info.move_time, info.bank, info.start_time),
@@ -65,16 +69,21 @@ def server_conditions(info: "GetServerInfoResponse", settings: TournamentSetting
                 raise ArenaError(problem)
             caveats.append(f"The server runs bots in a sandbox, and this check cannot. {problem}")
             sandbox = None
-    return Conditions(_server_setups(info, settings), limits, sandbox, tuple(caveats))
+    setups = _server_setups(info, settings, lambda id: GAMES.get(id) or fetch(id))
+    if own := [setup.game.id for setup in setups if isinstance(setup.game, FileGame)]:
+        caveats.append(f"This check runs the organiser's code for {', '.join(own)}, which it got from the server.")
+    return Conditions(setups, limits, sandbox, tuple(caveats))
 
 
-def _server_setups(info: "GetServerInfoResponse", settings: TournamentSettings) -> list[Setup]:
+def _server_setups(
+    info: "GetServerInfoResponse", settings: TournamentSettings, find_game: Callable[[str], Game]
+) -> list[Setup]:
     offered = list(dict.fromkeys(each.game for each in info.ladder))
     for game in settings.games:
         if game not in offered:
             raise ArenaError(f"The server does not play {game}. It plays {', '.join(offered)}.")
     if settings.model_fields_set & {"players", "options"}:
-        return setups_for(settings.games or offered, settings.players, settings.options)
+        return setups_for([*map(find_game, settings.games or offered)], settings.players, settings.options)
     return [
         find_game(each.game).setup(each.players, {key: json.loads(value) for key, value in each.options.items()})
         for each in info.ladder

@@ -10,9 +10,10 @@ from arena.wording import describe_setup
 from arena.workbench.debugged_bot import start_for_debugging
 from arena.workbench.fault_report import describe_position
 from arena.workbench.recordings import Origin, Recording
-from arena_bots.house import house_bot
+from arena_bots.house import house_bot, stand_in_for
 from arena_engine import State
 from arena_engine.errors import ArenaError, counted, quoted, suggest
+from arena_engine.general.state import GeneralState
 from arena_engine.records import Replay
 from arena_engine.rng import Rng
 from arena_protocol.turns import TurnEncoder, encode_result
@@ -81,7 +82,7 @@ class Rerun:
 
     async def _ask_house(self, bot: Entrant) -> bool:
         key, deal, rotation = self._origin
-        choose = house_bot(bot.source).policy(self._replay.setup.game.id)
+        choose = house_bot(bot.source).policy(self._replay.setup.game)
         # One generator serves a house bot for a whole match, so it has to make the earlier moves too.
         rng = Rng(key.house_seed(deal, rotation), self._seat)
         moves = {turn: choose(state.view(self._seat), state.legal_moves(), rng) for turn, state, _ in self._all}
@@ -99,7 +100,7 @@ class Rerun:
             if isinstance(bot, Failure):
                 print(f"The bot failed, {bot.kind}: {bot.message}")
                 return False
-            for games in (bot.stream.games, package.games if package else ()):
+            for games in (bot.stream.claims(game), package.games if package else ()):
                 if games and game not in games:
                     raise ArenaError(printable(f"The bot does not play {game}. It plays {', '.join(games)}."))
 
@@ -135,7 +136,8 @@ class Rerun:
                 moves = f'the bot plays "{state.move_name(reply)}"; the record has "{state.move_name(recorded)}"'
                 print(f"\nTurn {turn}: {moves}.\n{describe_position(state)}")
         rest = len(self._asked) - compared
-        after = f" It also answered {counted(rest, 'turn')} that greedy played after the fault." if rest else ""
+        stand_in = stand_in_for(self._replay.setup.game)
+        after = f" It also answered {counted(rest, 'turn')} that {stand_in} played after the fault." if rest else ""
         print(f"\nThe bot differs from the record in {differing} of {counted(compared, 'move')}.{after}", flush=True)
         return True
 
@@ -143,7 +145,8 @@ class Rerun:
 def _checked(reply: Reply, state: State) -> Reply:
     if isinstance(reply, Failure) or reply in state.legal_moves():
         return reply
-    name = f'"{state.move_name(reply)}"' if 0 <= reply < state.notation().move_count else reply
+    has_name = not isinstance(state, GeneralState) and 0 <= reply < state.notation().move_count
+    name = f'"{state.move_name(reply)}"' if has_name else reply
     return Failure(FaultKind.ILLEGAL, f"played {name}, which is not a legal move")
 
 

@@ -10,7 +10,9 @@ from itertools import islice
 from pathlib import Path
 from typing import Any, Final
 
-from arena_engine import State
+from arena_engine import Game, State
+from arena_engine.general.plain_game import FileGame
+from arena_engine.general.state import legal_texts
 from arena_engine.records import replay
 from arena_tournaments.model.faults import Fault
 from arena_tournaments.model.matches import PlayedMatch
@@ -29,12 +31,13 @@ _FAULT_NOTE: Final = re.compile(r"\[arena\] (\w+ in match |\d+ more faults)")
 class FaultReport:
     record: dict[str, Any]
     fault: Fault
+    game: Game
 
     @classmethod
     def of(cls, plan: Plan, event_id: int, match: PlayedMatch, fault: Fault) -> "FaultReport":
         (event,) = (event for event in plan.events if event.id == event_id)
         progress = EventProgress(event.id, event.setup, event.deals, 0, 0)
-        return cls(record_of(match, progress, event.key, plan.entrants, lambda entrant: True), fault)
+        return cls(record_of(match, progress, event.key, plan.entrants, lambda entrant: True), fault, event.setup.game)
 
     def headline(self) -> str:
         fault = self.fault
@@ -42,24 +45,28 @@ class FaultReport:
         return printable(f"{fault.kind} in {place}: {fault.message}")
 
     def position(self) -> str:
-        return describe_position(next(islice(replay(self.record).positions(), self.fault.turn, None)))
+        return describe_position(next(islice(replay(self.record, [self.game]).positions(), self.fault.turn, None)))
 
     def save(self, data: Path, bot: str, seed: str) -> str:
         """Writes the record into the data folder, and says how to debug it."""
-        path = data / "faults" / f"{self.record['game']}-{self.record['match']}.jsonl"
+        path = data / "faults" / f"{self.game.id.replace(':', '-')}-{self.record['match']}.jsonl"
+        command = ["arena", "debug", str(path), bot, "--seat", str(self.fault.seat), "--seed", seed]
         try:
             data.mkdir(mode=0o700, parents=True, exist_ok=True)
             path.parent.mkdir(exist_ok=True)
             path.write_text(json.dumps(self.record) + "\n")
+            if isinstance(self.game, FileGame):
+                files = path.with_name(f"{self.game.id}-{self.game.digest[:8]}.zip")
+                files.write_bytes(self.game.files.archive())
+                command += ["--game", str(files)]
         except OSError as error:
             return printable(f"The record could not be saved in {data}: {error.strerror}. Name a folder with --data.")
-        command = ["arena", "debug", str(path), bot, "--seat", str(self.fault.seat), "--seed", seed]
         return printable(f"To replay it: {shlex.join(command)}")
 
 
 def describe_position(state: State) -> str:
     """What the seat to move was sent: its view and its legal moves."""
-    legal = ", ".join(map(state.move_name, state.legal_moves()))
+    legal = ", ".join(legal_texts(state))
     return textwrap.indent(f"{state.view(state.seat())}\nLegal moves: {legal}", INDENT)
 
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Final, NamedTuple
 
-from arena_engine import Setup
+from arena_engine import Game, Setup
 from arena_engine.errors import ArenaError, counted, quoted
 from arena_engine.records import Replay, replay
 from arena_tournaments.model.keys import Key
@@ -36,7 +36,7 @@ class Origin(NamedTuple):
     rotation: int
 
 
-def choose_record(path: Path, match: str | None, number: int | None) -> Recording:
+def choose_record(path: Path, match: str | None, number: int | None, games: Iterable[Game] = ()) -> Recording:
     """The record with this match id, or at this place from 1. With neither, the first."""
     if match is not None and number is not None:
         raise ArenaError("Give --match or --record, not both.")
@@ -44,7 +44,7 @@ def choose_record(path: Path, match: str | None, number: int | None) -> Recordin
     for count, (line, record) in enumerate(read_records(path), 1):
         if _id(record, "match") == match.strip().lower() if match else count == (number or 1):
             try:
-                return Recording(replay(record), count, _id(record, "match"), _id(record, "deal"))
+                return Recording(replay(record, games), count, _id(record, "match"), _id(record, "deal"))
             except ArenaError as error:
                 raise ArenaError(f"{path}, line {line}, record {count}: {error}") from None
     wanted = f"match {quoted(match)}" if match else f"record {number or 1}"

@@ -17,8 +17,8 @@ from arena.terminal import out
 from arena.wording import describe_setup
 from arena.workbench.drawings import draw
 from arena.workbench.opponents import programs_at
-from arena.workbench.typed_moves import read_choice
-from arena_bots.house import house_bot
+from arena.workbench.typed_moves import labels, read_choice
+from arena_bots.house import house_bot, stand_in_for
 from arena_engine import Setup
 from arena_engine.errors import ArenaError
 from arena_engine.rng import Rng
@@ -31,7 +31,7 @@ from arena_tournaments.referee.match import House, Match
 
 HELP: Final = """\
 Type a move's number in the list, or the move itself. Enough of it to tell it from the others will do.
-  hint   what greedy would play
+  hint   what a house bot would play
   board  draw the board again
   rules  the rules of the game
   quit   leave the game"""
@@ -60,7 +60,8 @@ class TerminalGame:
         self._names = [f"Seat {n} ({printable(self._bots[n].name) if n != seat else 'you'})" for n in seats]
         deal = Deal(0, tuple(_PERSON if n == seat else self._bots[n].id for n in seats))
         state = setup.new_game(self._key.deal_seed(0))
-        self._match = Match(setup, self._key, deal, 0, state, House.of("greedy", setup))
+        self._match = Match(setup, self._key, deal, 0, state, House.stand_in(setup))
+        self._stand_in = stand_in_for(setup.game)
         for number, bot in self._bots.items():
             if not bot.is_program:
                 self._match.hand_to(House.of(bot.source, setup), number)
@@ -77,7 +78,7 @@ class TerminalGame:
                     turn = match.question(encoder, self._key.match_id(0, 0))
                     if failure := match.reply(ask(match.seat, turn)):
                         problem = f"{self._names[match.seat]} has a fault, {failure.kind}: {failure.message}"
-                        _say(f"{problem}. It ranks last, and greedy plays on for it.", "red")
+                        _say(f"{problem}. It ranks last, and {self._stand_in} plays on for it.", "red")
                 elif (move := self._ask_person()) is not None:
                     match.reply(move)
                 else:
@@ -121,9 +122,9 @@ class TerminalGame:
                 case "board" | "table" | "":
                     self._show_board(menu)
                 case "hint":
-                    greedy = house_bot("greedy").policy(self._setup.game.id)
-                    move = greedy(state.view(self._seat), state.legal_moves(), Rng(0))
-                    _say(f'greedy would choose "{state.move_name(move)}" ({legal.index(move) + 1}).')
+                    choose = house_bot(self._stand_in).policy(self._setup.game)
+                    move = choose(state.view(self._seat), state.legal_moves(), Rng(0))
+                    _say(f'{self._stand_in} would choose "{state.move_name(move)}" ({legal.index(move) + 1}).')
                 case _:
                     try:
                         return legal[read_choice(text, menu)]
@@ -133,9 +134,9 @@ class TerminalGame:
 
     def _show_board(self, menu: Sequence[str]) -> None:
         view = self._match.state.view(self._seat)
-        title = f"{self._setup.game.id}, round {view.round + 1}"
+        title = self._setup.game.id + ("" if self._setup.game.is_general else f", round {view.round + 1}")
         out.print(Panel(draw(view, self._names), title=title, title_align="left", border_style="green", expand=False))
-        choices = (Text.assemble((f"{number:2})", "bold cyan"), f" {name}") for number, name in enumerate(menu, 1))
+        choices = (Text.assemble((label, "bold cyan"), name) for label, name in zip(labels(menu), menu, strict=True))
         out.print(Columns(choices, padding=(0, 2)))
 
     def _show_result(self) -> None:

@@ -3,6 +3,16 @@
 from collections.abc import Sequence
 
 from arena_engine.errors import ArenaError, quoted
+from arena_engine.general.state import find_text
+
+
+def labels(menu: Sequence[str]) -> list[str]:
+    """What stands before each move. Moves that are numbers themselves get no other, which would be taken for them."""
+    return [""] * len(menu) if _has_numbers(menu) else [f"{number:2}) " for number in range(1, len(menu) + 1)]
+
+
+def _has_numbers(menu: Sequence[str]) -> bool:
+    return any(name.isdigit() for name in menu)
 
 
 def read_choice(text: str, menu: Sequence[str]) -> int:
@@ -10,6 +20,10 @@ def read_choice(text: str, menu: Sequence[str]) -> int:
 
     A number alone is always a place in the menu. Read as a card when it could be, it would play the wrong one.
     """
+    if (place := find_text(text.strip(), menu)) is not None:
+        return place
+    if _has_numbers(menu):
+        raise ArenaError(f"{quoted(text.strip())} is not one of your moves. Type one as it is listed, or help.")
     words = [word for word in text.lower().strip().strip(".)\"'").split() if word != "at"]
     if len(words) == 1 and words[0] in (numbers := [str(number) for number in range(1, len(menu) + 1)]):
         return numbers.index(words[0])
@@ -27,6 +41,6 @@ def read_choice(text: str, menu: Sequence[str]) -> int:
 
 def _fits(words: list[str], move: list[str]) -> bool:
     """The move's first word may be shortened or left out, and its last ones left off."""
-    kind, *details = move
+    kind, *details = move or [""]
     given = words[1:] if kind.startswith(words[0]) else words
     return details[: len(given)] == given

@@ -1,4 +1,4 @@
-"""A game for Card Arena. Its name is this folder's, and its rules for people are in rules.md."""
+"""A game for Card Arena. Its rules for people are in the Markdown file beside this one."""
 
 
 class Duel:

@@ -3,6 +3,7 @@
 import ast
 import io
 import zipfile
+import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from hashlib import sha256
@@ -20,11 +21,12 @@ FORMS: Final = "A game is a Python file, or a folder with a game.py. `arena new 
 class GameFiles:
     """`entry` is the module that holds the game, and perhaps its class: `game` or `duel.rules:Duel`."""
 
+    id: str
     entry: str = ""
     contents: Mapping[str, bytes] = field(default_factory=dict, repr=False)
 
     @classmethod
-    def gather(cls, root: Path, main: Path, attribute: str = "") -> Self:
+    def gather(cls, id: str, root: Path, main: Path, attribute: str = "") -> Self:
         """`main`, its page of rules, and what it imports or names under `root`.
 
         Nothing else is taken, since a game's files are handed to entrants and its folder may hold a roster or a key.
@@ -47,7 +49,7 @@ class GameFiles:
         except OSError as error:
             raise ArenaError(f"{error.filename}: cannot be read: {error.strerror}.") from None
         module = main.relative_to(root).as_posix().removesuffix(".py")
-        return cls(module + (f":{attribute}" if attribute else ""), dict(sorted(contents.items())))
+        return cls(id, module + (f":{attribute}" if attribute else ""), dict(sorted(contents.items())))
 
     @classmethod
     def from_archive(cls, archive: bytes) -> Self:
@@ -57,9 +59,12 @@ class GameFiles:
                 _check_size("The game", len(members), sum(member.file_size for member in members))
                 if wrong := [member.filename for member in members if not _is_plain(member.filename)]:
                     raise ArenaError(f"The game has a file named {quoted(wrong[0])}, which is not allowed.")
-                return cls(opened.comment.decode(), {member.filename: opened.read(member) for member in members})
-        except (zipfile.BadZipFile, UnicodeError):
-            raise ArenaError("The game's files are damaged.") from None
+                id, entry = opened.comment.decode().split("\n")
+                return cls(id, entry, {member.filename: opened.read(member) for member in members})
+        except ArenaError:
+            raise
+        except (zipfile.BadZipFile, zlib.error, ValueError, RuntimeError, NotImplementedError):
+            raise ArenaError("This is not a game as a server hands it out. Unpack it, and name its folder.") from None
 
     @property
     def main(self) -> str:
@@ -69,15 +74,15 @@ class GameFiles:
         """A zip file."""
         buffer = io.BytesIO()
         with zipfile.ZipFile(buffer, "w") as archive:
-            archive.comment = self.entry.encode()
+            archive.comment = f"{self.id}\n{self.entry}".encode()
             for name, content in self.contents.items():
                 member = zipfile.ZipInfo(name)
                 member.external_attr = 0o644 << 16
                 archive.writestr(member, content, zipfile.ZIP_DEFLATED)
         return buffer.getvalue()
 
-    def digest(self, game: str) -> str:
-        lines = [game, self.entry, *(f"{sha256(data).hexdigest()} {name}" for name, data in self.contents.items())]
+    def digest(self) -> str:
+        lines = [self.id, self.entry, *(f"{sha256(data).hexdigest()} {name}" for name, data in self.contents.items())]
         return sha256("\n".join(lines).encode()).hexdigest()
 
     def write_to(self, folder: Path) -> None:
@@ -145,9 +150,12 @@ def _needed_by(root: Path, path: Path, source: bytes) -> Iterator[Path]:
             base = path.parents[min(node.level, len(path.parents)) - 1] if node.level else root
             for alias in node.names if base.is_relative_to(root) else ():
                 yield from _modules(base, ".".join(filter(None, (node.module, alias.name))))
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _is_plain(node.value):
-            if PurePosixPath(node.value).suffix not in ("", ".py"):
-                yield path.parent / node.value
+        elif isinstance(node, ast.Constant) and isinstance(node.value, str) and _may_name_data(node.value):
+            yield path.parent / node.value
+
+
+def _may_name_data(text: str) -> bool:
+    return _is_plain(text) and PurePosixPath(text).suffix not in ("", ".py")
 
 
 def _modules(base: Path, dotted: str) -> Iterator[Path]:

@@ -70,7 +70,7 @@ class GeneralGame(Game):
             options=tuple(_option(name, default) for name, default in description.options.items()),
             sides=sides,
             lowest_wins=description.lowest_wins,
-            digest=files.digest(description.id),
+            digest=files.digest(),
             caveat=description.caveat,
             description=description,
             files=files,

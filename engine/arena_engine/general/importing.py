@@ -28,12 +28,12 @@ _imported: Final[dict[str, Code]] = {}
 _one_at_a_time: Final = threading.RLock()
 
 
-def code_of(game: str, digest: str, files: GameFiles) -> Code:
+def code_of(digest: str, files: GameFiles) -> Code:
     if digest not in _imported:
         with _one_at_a_time:
             if digest not in _imported:
                 folder = _unpacked(digest, files)
-                guard = Guard(game, folder)
+                guard = Guard(files.id, folder)
                 module = guard.call(_import, folder, digest, files, seconds=LONGEST_IMPORT_SECONDS)
                 _imported[digest] = Code(module, _game_class(module, files, guard), guard)
     return _imported[digest]
@@ -92,7 +92,9 @@ def _game_class(module: ModuleType, files: GameFiles, guard: Guard) -> Any:
         found = [guard.call(reduce, getattr, named.split("."), module)]
     else:
         classes = [each for each in dict.fromkeys(filter(_is_class, vars(module).values())) if _has_rules(each)]
-        found = [each for each in classes if not any(other is not each and issubclass(other, each) for other in classes)]
+        found = [
+            each for each in classes if not any(other is not each and issubclass(other, each) for other in classes)
+        ]
     if len(found) != 1:
         names = " and ".join(each.__name__ for each in found) or "none"
         raise guard.failure(f"{files.main} must have one class with the method legal_moves, and has {names}")

@@ -6,7 +6,7 @@ a visitor or a record goes to `find_game` or `game_id`, which run nothing.
 
 import json
 import os
-from dataclasses import asdict, fields
+from dataclasses import asdict, fields, replace
 from importlib import metadata
 from importlib.util import find_spec
 from pathlib import Path
@@ -15,7 +15,7 @@ from typing import Final
 from arena_engine.errors import ArenaError, quoted
 from arena_engine.game import Game
 from arena_engine.games import GAMES, find_game
-from arena_engine.general.files import GameFiles, main_file
+from arena_engine.general.files import MOST_BYTES, GameFiles, main_file
 from arena_engine.general.game import Description, GeneralGame
 from arena_engine.general.names import OPEN_SPIEL, game_id, is_id, is_path
 from arena_engine.general.plain_game import FileGame
@@ -82,10 +82,21 @@ def _plain(name: str) -> str:
 
 
 def _from_path(path: Path) -> FileGame:
+    if path.suffix.lower() == ".zip" and path.is_file():
+        return _from_archive(path)
     main = main_file(path)
     main = main.parent.resolve() / main.name
     own_name = main.parent.name if path.is_dir() or main.name in ("game.py", "__init__.py") else main.stem
-    return FileGame.read(id_for(own_name, str(path)), GameFiles.gather(main.parent, main))
+    return FileGame.read(GameFiles.gather(id_for(own_name, str(path)), main.parent, main))
+
+
+def _from_archive(path: Path) -> FileGame:
+    try:
+        with path.open("rb") as file:
+            files = GameFiles.from_archive(file.read(2 * MOST_BYTES))
+    except (OSError, ArenaError) as error:
+        raise ArenaError(f"{path}: {error.strerror if isinstance(error, OSError) else error}") from None
+    return FileGame.read(replace(files, id=id_for(files.id, str(path))))
 
 
 def id_for(own_name: str, where: str) -> str:
@@ -111,6 +122,6 @@ def _from_entry_point(entry: metadata.EntryPoint) -> FileGame:
         for path, root in zip(paths, folders or paths, strict=True):
             for main in (path / "__init__.py", path.with_suffix(".py")):
                 if main.is_file():
-                    files = GameFiles.gather(root.parent, main, entry.attr or "")
-                    return FileGame.read(id_for(entry.name, entry.value), files)
+                    id = id_for(entry.name, entry.value)
+                    return FileGame.read(GameFiles.gather(id, root.parent, main, entry.attr or ""))
     raise ArenaError(f"The installed game {entry.name} is said to be in {entry.module}, which has no Python file.")

@@ -20,7 +20,7 @@ def is_id(name: str) -> bool:
 
 def is_path(name: str) -> bool:
     name = name.strip()
-    return name.lower().endswith(".py") or name in (".", "..") or "/" in name or "\\" in name
+    return name.lower().endswith((".py", ".zip")) or name in (".", "..") or "/" in name or "\\" in name
 
 
 def game_id(name: str) -> str:
@@ -31,7 +31,8 @@ def game_id(name: str) -> str:
     else:
         if is_path(plain):
             path = PurePosixPath(plain.replace("\\", "/"))
-            plain = path.parent.name if path.name in ("game.py", "__init__.py") else path.name.removesuffix(".py")
+            plain = path.parent.name if path.name in ("game.py", "__init__.py") else path.name
+            plain = plain.removesuffix(".py").removesuffix(".zip")
         plain = "-".join(re.findall(r"[^\s_.-]+", plain))
     try:
         return find_game(name).id

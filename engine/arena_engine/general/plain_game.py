@@ -18,20 +18,21 @@ from arena_engine.general.tree_search import best_move
 from arena_engine.general.view import GeneralView
 from arena_engine.rng import Rng
 
+LONGEST_RULES: Final = 50_000
 # Each takes a view, and no game, so that it cannot use what the seat may not know.
 _STATIC_EXTRAS: Final = ("greedy", "drawing", "observation")
 
 
 class FileGame(GeneralGame):
     @classmethod
-    def read(cls, id: str, files: GameFiles) -> "FileGame":
+    def read(cls, files: GameFiles) -> "FileGame":
         """Runs the files, to learn what they describe."""
-        code = code_of(id, files.digest(id), files)
-        return cls.of(code.guard.call(_describe, id, code, files), files)
+        code = code_of(files.digest(), files)
+        return cls.of(code.guard.call(_describe, code, files), files)
 
     @property
     def code(self) -> Code:
-        return code_of(self.id, self.digest, self.files)
+        return code_of(self.digest, self.files)
 
     def begin(self, players: int, seed: int, options: Mapping[str, Any]) -> PlainState:
         return PlainState(self.code, players, seed, options)
@@ -67,16 +68,18 @@ class FileGame(GeneralGame):
         return {"digest": self.digest, **transcript}
 
 
-def _describe(id: str, code: Code, files: GameFiles) -> Description:
+def _describe(code: Code, files: GameFiles) -> Description:
     rules, seats = code.rules, _seats(code)
     for name in _STATIC_EXTRAS:
         if hasattr(rules, name) and not isinstance(inspect.getattr_static(rules, name), staticmethod | classmethod):
             raise code.guard.failure(f"{name} must be a @staticmethod, since it is given a view and not the game")
     pages = [files.main.removesuffix("py") + "md", files.main.rpartition("/")[0] + "/rules.md", "rules.md"]
     page = next((_decoded(files.contents[name]) for name in pages if name in files.contents), "")
+    if len(page := page or inspect.cleandoc(code.module.__doc__ or rules.__doc__ or "")) > LONGEST_RULES:
+        raise code.guard.failure(f"its rules may have {LONGEST_RULES:,} characters, since every turn carries them")
     return Description(
-        id=id,
-        rules=page or inspect.cleandoc(code.module.__doc__ or rules.__doc__ or "Its author wrote no rules."),
+        id=files.id,
+        rules=page or "Its author wrote no rules.",
         seats=seats,
         usual_players=4 if 4 in seats else seats[0],
         options=_options(code),

@@ -35,7 +35,7 @@ _SEARCH_MEGABYTES: Final = 200
 class SpielGame(GeneralGame):
     @classmethod
     def named(cls, id: str) -> "SpielGame":
-        return cls.of(_describe(id), GameFiles())
+        return cls.of(_describe(id), GameFiles(id))
 
     def setup(self, players: int | None = None, options: Mapping[str, Any] | None = None) -> Setup:
         """The parameter that sets the number of players may be given too, as OpenSpiel's users know it."""

@@ -38,6 +38,8 @@ class Loaded(NamedTuple):
 class SpielState(GeneralState):
     """Its chance comes from `seed`, or from the actions in `script` if it is played again."""
 
+    guesses_for_any_seat = False
+
     def __init__(self, loaded: Loaded, seed: int, script: Sequence[int] | None = None) -> None:
         self.players = loaded.game.num_players()
         self.loaded = loaded
@@ -120,9 +122,8 @@ class SpielState(GeneralState):
             numbers = getattr(spiel, loaded.tensor)(seat) if loaded.tensor and self.to_move != NOBODY else []
         except _FAILURES as error:
             raise self._failure(error) from None
-        # With nothing hidden, the information state is a list of numbers that the observation makes needless.
-        drawn = list(texts.values())[-1:] if loaded.is_open else dict.fromkeys(texts.values())
-        drawing = "\n\n".join(text.strip("\n") for text in drawn)
+        # With nothing hidden, the observation is the board, and a person needs no more.
+        drawing = texts.get("observation_string", "").strip("\n") if loaded.is_open else ""
         return json.dumps(texts, ensure_ascii=False, separators=(",", ":")), drawing, numbers
 
     def whole_drawing(self) -> str:
@@ -168,7 +169,7 @@ class SpielState(GeneralState):
                 raise ArenaError(f"history[{place}] is {action}, which chance cannot give there.")
             return action
         self._draws += 1
-        left = (Rng(self._seed, self._draws).word() + 0.5) / 2**32
+        left = (int(Rng(self._seed, self._draws).word()) + 0.5) / 2**32
         for action, probability in outcomes:
             if (left := left - probability) < 0:
                 return int(action)

@@ -18,6 +18,9 @@ _CHOICES_SHOWN: Final = 30
 class GeneralState(State):
     """A subclass keeps `players`, `to_move` and `legal` up to date."""
 
+    # Whether `guess` serves a seat that is not to move.
+    guesses_for_any_seat = True
+
     def scores(self) -> list[Any]:
         """Whole numbers or fractions, and all 0 until the game is over."""
         return [int(score) if score == int(score) else score for score in self.final_scores()]
@@ -79,7 +82,9 @@ class GeneralState(State):
             return f"{name} is not legal: the game is over."
         texts = self.move_texts()
         more = f" and {len(texts) - _CHOICES_SHOWN} more" if len(texts) > _CHOICES_SHOWN else ""
-        return f"{name} is not legal for seat {self.to_move}. The choices are {', '.join(texts[:_CHOICES_SHOWN])}{more}."
+        return (
+            f"{name} is not legal for seat {self.to_move}. The choices are {', '.join(texts[:_CHOICES_SHOWN])}{more}."
+        )
 
     # What each kind of game defines, besides `play`.
 
@@ -123,6 +128,11 @@ class GeneralState(State):
     def transcript(self) -> dict[str, Any]:
         """The chance and the moves so far, under a record's keys. The game's `reopen` plays them again."""
         raise NotImplementedError
+
+
+def legal_texts(state: State) -> list[str]:
+    """The text of each legal move, in any game."""
+    return list(state.move_texts() if isinstance(state, GeneralState) else map(state.move_name, state.legal_moves()))
 
 
 def find_text(text: str, texts: Sequence[str]) -> int | None:

@@ -121,7 +121,7 @@ class GameSetup(_message.Message):
     game: _builtins.str
     """The game's id. Never empty."""
     players: _builtins.int
-    """The number of seats, 2 to 6."""
+    """The number of seats, 2 to 16."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
         """Each value as JSON text. An option that is absent has its default."""
@@ -140,6 +140,54 @@ class GameSetup(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___GameSetup: _TypeAlias = GameSetup  # noqa: Y015
+
+@_typing.final
+class GetGameRequest(_message.Message):
+    """Asks for a general game."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    GAME_FIELD_NUMBER: _builtins.int
+    game: _builtins.str
+    """The game's id. Never empty."""
+    def __init__(
+        self,
+        *,
+        game: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetGameRequest: _TypeAlias = GetGameRequest  # noqa: Y015
+
+@_typing.final
+class GetGameResponse(_message.Message):
+    """A general game, as the ladder plays it or else as it was played last."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    DESCRIPTION_FIELD_NUMBER: _builtins.int
+    ARCHIVE_FIELD_NUMBER: _builtins.int
+    description: _builtins.str
+    """A JSON object with its `id`, `rules`, `seats` and `options`. Never empty."""
+    archive: _builtins.bytes
+    """A zip of its files, which `--game` takes. It holds no file for one of OpenSpiel's games."""
+    def __init__(
+        self,
+        *,
+        description: _builtins.str = ...,
+        archive: _builtins.bytes = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["archive", b"archive", "description", b"description"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GetGameResponse: _TypeAlias = GetGameResponse  # noqa: Y015
 
 @_typing.final
 class BotVersion(_message.Message):

@@ -41,6 +41,11 @@ class ArenaServiceStub:
                 request_serializer=arena__protocol_dot_v1_dot_arena__pb2.GetServerInfoRequest.SerializeToString,
                 response_deserializer=arena__protocol_dot_v1_dot_arena__pb2.GetServerInfoResponse.FromString,
                 _registered_method=True)
+        self.GetGame = channel.unary_unary(
+                '/arena_protocol.v1.ArenaService/GetGame',
+                request_serializer=arena__protocol_dot_v1_dot_arena__pb2.GetGameRequest.SerializeToString,
+                response_deserializer=arena__protocol_dot_v1_dot_arena__pb2.GetGameResponse.FromString,
+                _registered_method=True)
         self.SubmitBot = channel.stream_unary(
                 '/arena_protocol.v1.ArenaService/SubmitBot',
                 request_serializer=arena__protocol_dot_v1_dot_arena__pb2.SubmitBotRequest.SerializeToString,
@@ -135,6 +140,13 @@ class ArenaServiceServicer:
 
     def GetServerInfo(self, request, context):
         """Anyone. What the server plays, and what a bot can count on there.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetGame(self, request, context):
+        """Anyone. A general game that the server plays or has played, with its files.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -267,6 +279,11 @@ def add_ArenaServiceServicer_to_server(servicer, server):
                     request_deserializer=arena__protocol_dot_v1_dot_arena__pb2.GetServerInfoRequest.FromString,
                     response_serializer=arena__protocol_dot_v1_dot_arena__pb2.GetServerInfoResponse.SerializeToString,
             ),
+            'GetGame': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetGame,
+                    request_deserializer=arena__protocol_dot_v1_dot_arena__pb2.GetGameRequest.FromString,
+                    response_serializer=arena__protocol_dot_v1_dot_arena__pb2.GetGameResponse.SerializeToString,
+            ),
             'SubmitBot': grpc.stream_unary_rpc_method_handler(
                     servicer.SubmitBot,
                     request_deserializer=arena__protocol_dot_v1_dot_arena__pb2.SubmitBotRequest.FromString,
@@ -382,6 +399,33 @@ class ArenaService:
             '/arena_protocol.v1.ArenaService/GetServerInfo',
             arena__protocol_dot_v1_dot_arena__pb2.GetServerInfoRequest.SerializeToString,
             arena__protocol_dot_v1_dot_arena__pb2.GetServerInfoResponse.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetGame(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/arena_protocol.v1.ArenaService/GetGame',
+            arena__protocol_dot_v1_dot_arena__pb2.GetGameRequest.SerializeToString,
+            arena__protocol_dot_v1_dot_arena__pb2.GetGameResponse.FromString,
             options,
             channel_credentials,
             insecure,

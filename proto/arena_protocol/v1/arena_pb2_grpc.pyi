@@ -39,6 +39,8 @@ class ArenaServiceStub:
     def __new__(cls, channel: _aio.Channel) -> ArenaServiceAsyncStub: ...
     GetServerInfo: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetServerInfoRequest, _arena_pb2.GetServerInfoResponse]
     """Anyone. What the server plays, and what a bot can count on there."""
+    GetGame: _grpc.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]
+    """Anyone. A general game that the server plays or has played, with its files."""
     SubmitBot: _grpc.StreamUnaryMultiCallable[_arena_pb2.SubmitBotRequest, _arena_pb2.SubmitBotResponse]
     """Owner. Uploads a version. Once it returns, the version is on the server's disk and its trial will be played."""
     AwaitTrial: _grpc.UnaryUnaryMultiCallable[_arena_pb2.AwaitTrialRequest, _arena_pb2.AwaitTrialResponse]
@@ -83,6 +85,8 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
     def __init__(self, channel: _aio.Channel) -> None: ...
     GetServerInfo: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetServerInfoRequest, _arena_pb2.GetServerInfoResponse]  # type: ignore[assignment]
     """Anyone. What the server plays, and what a bot can count on there."""
+    GetGame: _aio.UnaryUnaryMultiCallable[_arena_pb2.GetGameRequest, _arena_pb2.GetGameResponse]  # type: ignore[assignment]
+    """Anyone. A general game that the server plays or has played, with its files."""
     SubmitBot: _aio.StreamUnaryMultiCallable[_arena_pb2.SubmitBotRequest, _arena_pb2.SubmitBotResponse]  # type: ignore[assignment]
     """Owner. Uploads a version. Once it returns, the version is on the server's disk and its trial will be played."""
     AwaitTrial: _aio.UnaryUnaryMultiCallable[_arena_pb2.AwaitTrialRequest, _arena_pb2.AwaitTrialResponse]  # type: ignore[assignment]
@@ -130,6 +134,14 @@ class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
         context: _ServicerContext,
     ) -> _typing.Union[_arena_pb2.GetServerInfoResponse, _abc.Awaitable[_arena_pb2.GetServerInfoResponse]]:
         """Anyone. What the server plays, and what a bot can count on there."""
+
+    @_abc_1.abstractmethod
+    def GetGame(
+        self,
+        request: _arena_pb2.GetGameRequest,
+        context: _ServicerContext,
+    ) -> _typing.Union[_arena_pb2.GetGameResponse, _abc.Awaitable[_arena_pb2.GetGameResponse]]:
+        """Anyone. A general game that the server plays or has played, with its files."""
 
     @_abc_1.abstractmethod
     def SubmitBot(

@@ -998,6 +998,7 @@ class OwnBotGame(_message.Message):
     RANKS_FIELD_NUMBER: _builtins.int
     GAME_FIELD_NUMBER: _builtins.int
     NAMES_FIELD_NUMBER: _builtins.int
+    DRAWING_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Never empty."""
     turn: _builtins.int
@@ -1006,6 +1007,8 @@ class OwnBotGame(_message.Message):
     """The fields of the person's view, as a JSON object."""
     game: _builtins.str
     """The game's id."""
+    drawing: _builtins.str
+    """A general game's drawing of the view. Empty if it brings none."""
     @_builtins.property
     def said(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """What has happened since the person's last turn, in sentences."""
@@ -1033,10 +1036,11 @@ class OwnBotGame(_message.Message):
         ranks: _abc.Iterable[_builtins.int] | None = ...,
         game: _builtins.str = ...,
         names: _abc.Iterable[_builtins.str] | None = ...,
+        drawing: _builtins.str = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["game", b"game", "id", b"id", "moves", b"moves", "names", b"names", "ranks", b"ranks", "said", b"said", "turn", b"turn", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drawing", b"drawing", "game", b"game", "id", b"id", "moves", b"moves", "names", b"names", "ranks", b"ranks", "said", b"said", "turn", b"turn", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

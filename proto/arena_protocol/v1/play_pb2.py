@@ -25,7 +25,7 @@ _sym_db = _symbol_database.Default()
 from arena_protocol.v1 import views_pb2 as arena__protocol_dot_v1_dot_views__pb2
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x61rena_protocol/v1/play.proto\x12\x11\x61rena_protocol.v1\x1a\x1d\x61rena_protocol/v1/views.proto\"b\n\x0bPlayRequest\x12\'\n\x05hello\x18\x01 \x01(\x0b\x32\x18.arena_protocol.v1.Hello\x12*\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x19.arena_protocol.v1.Answer\"j\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\x05\x12\r\n\x05games\x18\x02 \x03(\t\x12\x12\n\nbatch_size\x18\x03 \x01(\x05\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x16\n\x0eskip_catalogue\x18\x05 \x01(\x08\"\xca\x01\n\x06\x41nswer\x12\x0f\n\x07turn_id\x18\x01 \x01(\x03\x12\x11\n\x04move\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x37\n\x07numbers\x18\x05 \x03(\x0b\x32&.arena_protocol.v1.Answer.NumbersEntry\x1a.\n\x0cNumbersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x07\n\x05_moveB\x08\n\x06_error\"\x94\x01\n\x0cPlayResponse\x12+\n\x07welcome\x18\x01 \x01(\x0b\x32\x1a.arena_protocol.v1.Welcome\x12&\n\x05turns\x18\x02 \x03(\x0b\x32\x17.arena_protocol.v1.Turn\x12/\n\x07results\x18\x03 \x03(\x0b\x32\x1e.arena_protocol.v1.MatchResult\"U\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\x05\x12\x30\n\ncatalogues\x18\x02 \x03(\x0b\x32\x1c.arena_protocol.v1.Catalogue\"P\n\tCatalogue\x12\x0c\n\x04game\x18\x01 \x01(\t\x12&\n\x05moves\x18\x02 \x03(\x0b\x32\x17.arena_protocol.v1.Move\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\"\x9c\x01\n\x04Move\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\x04\x63\x61rd\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05value\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12\x15\n\x08position\x18\x05 \x01(\x05H\x02\x88\x01\x01\x12\x11\n\x04seat\x18\x06 \x01(\x05H\x03\x88\x01\x01\x42\x07\n\x05_cardB\x08\n\x06_valueB\x0b\n\t_positionB\x07\n\x05_seat\"\x87\x04\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x0f\n\x07players\x18\x04 \x01(\x05\x12\x35\n\x07options\x18\x05 \x03(\x0b\x32$.arena_protocol.v1.Turn.OptionsEntry\x12\x0c\n\x04seat\x18\x06 \x01(\x05\x12\x13\n\x0blegal_moves\x18\x07 \x03(\x05\x12\x14\n\x0ctime_left_ms\x18\x08 \x01(\x03\x12\x0c\n\x04seed\x18\t \x01(\x03\x12\x35\n\ttightrope\x18\n \x01(\x0b\x32 .arena_protocol.v1.TightropeViewH\x00\x12;\n\rnull_and_void\x18\x0b \x01(\x0b\x32\".arena_protocol.v1.NullAndVoidViewH\x00\x12-\n\x05\x64\x65\x61lt\x18\x0c \x01(\x0b\x32\x1c.arena_protocol.v1.DealtViewH\x00\x12\x34\n\ttake_that\x18\r \x01(\x0b\x32\x1f.arena_protocol.v1.TakeThatViewH\x00\x12\x33\n\x08thirteen\x18\x0e \x01(\x0b\x32\x1f.arena_protocol.v1.ThirteenViewH\x00\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04view\"i\n\x0bMatchResult\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\x0e\n\x06scores\x18\x04 \x03(\x05\x12\r\n\x05ranks\x18\x05 \x03(\x05\x12\r\n\x05\x66\x61ult\x18\x06 \x01(\t2Z\n\x0bPlayService\x12K\n\x04Play\x12\x1e.arena_protocol.v1.PlayRequest\x1a\x1f.arena_protocol.v1.PlayResponse(\x01\x30\x01\x42\x30\n\x11\x61rena_protocol.v1P\x01Z\x19\x61rena_protocol/v1;arenav1b\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1c\x61rena_protocol/v1/play.proto\x12\x11\x61rena_protocol.v1\x1a\x1d\x61rena_protocol/v1/views.proto\"b\n\x0bPlayRequest\x12\'\n\x05hello\x18\x01 \x01(\x0b\x32\x18.arena_protocol.v1.Hello\x12*\n\x07\x61nswers\x18\x02 \x03(\x0b\x32\x19.arena_protocol.v1.Answer\"|\n\x05Hello\x12\x18\n\x10protocol_version\x18\x01 \x01(\x05\x12\r\n\x05games\x18\x02 \x03(\t\x12\x12\n\nbatch_size\x18\x03 \x01(\x05\x12\x0c\n\x04name\x18\x04 \x01(\t\x12\x16\n\x0eskip_catalogue\x18\x05 \x01(\x08\x12\x10\n\x08\x61ny_game\x18\x06 \x01(\x08\"\xca\x01\n\x06\x41nswer\x12\x0f\n\x07turn_id\x18\x01 \x01(\x03\x12\x11\n\x04move\x18\x02 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05\x65rror\x18\x03 \x01(\tH\x01\x88\x01\x01\x12\x0c\n\x04note\x18\x04 \x01(\t\x12\x37\n\x07numbers\x18\x05 \x03(\x0b\x32&.arena_protocol.v1.Answer.NumbersEntry\x1a.\n\x0cNumbersEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\x01:\x02\x38\x01\x42\x07\n\x05_moveB\x08\n\x06_error\"\x94\x01\n\x0cPlayResponse\x12+\n\x07welcome\x18\x01 \x01(\x0b\x32\x1a.arena_protocol.v1.Welcome\x12&\n\x05turns\x18\x02 \x03(\x0b\x32\x17.arena_protocol.v1.Turn\x12/\n\x07results\x18\x03 \x03(\x0b\x32\x1e.arena_protocol.v1.MatchResult\"U\n\x07Welcome\x12\x18\n\x10protocol_version\x18\x01 \x01(\x05\x12\x30\n\ncatalogues\x18\x02 \x03(\x0b\x32\x1c.arena_protocol.v1.Catalogue\"P\n\tCatalogue\x12\x0c\n\x04game\x18\x01 \x01(\t\x12&\n\x05moves\x18\x02 \x03(\x0b\x32\x17.arena_protocol.v1.Move\x12\r\n\x05\x63\x61rds\x18\x03 \x03(\t\"\x9c\x01\n\x04Move\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04kind\x18\x02 \x01(\t\x12\x11\n\x04\x63\x61rd\x18\x03 \x01(\x05H\x00\x88\x01\x01\x12\x12\n\x05value\x18\x04 \x01(\x05H\x01\x88\x01\x01\x12\x15\n\x08position\x18\x05 \x01(\x05H\x02\x88\x01\x01\x12\x11\n\x04seat\x18\x06 \x01(\x05H\x03\x88\x01\x01\x42\x07\n\x05_cardB\x08\n\x06_valueB\x0b\n\t_positionB\x07\n\x05_seat\"\xce\x04\n\x04Turn\x12\n\n\x02id\x18\x01 \x01(\x03\x12\x10\n\x08match_id\x18\x02 \x01(\t\x12\x0c\n\x04game\x18\x03 \x01(\t\x12\x0f\n\x07players\x18\x04 \x01(\x05\x12\x35\n\x07options\x18\x05 \x03(\x0b\x32$.arena_protocol.v1.Turn.OptionsEntry\x12\x0c\n\x04seat\x18\x06 \x01(\x05\x12\x13\n\x0blegal_moves\x18\x07 \x03(\x05\x12\x14\n\x0ctime_left_ms\x18\x08 \x01(\x03\x12\x0c\n\x04seed\x18\t \x01(\x03\x12\x35\n\ttightrope\x18\n \x01(\x0b\x32 .arena_protocol.v1.TightropeViewH\x00\x12;\n\rnull_and_void\x18\x0b \x01(\x0b\x32\".arena_protocol.v1.NullAndVoidViewH\x00\x12-\n\x05\x64\x65\x61lt\x18\x0c \x01(\x0b\x32\x1c.arena_protocol.v1.DealtViewH\x00\x12\x34\n\ttake_that\x18\r \x01(\x0b\x32\x1f.arena_protocol.v1.TakeThatViewH\x00\x12\x33\n\x08thirteen\x18\x0e \x01(\x0b\x32\x1f.arena_protocol.v1.ThirteenViewH\x00\x12\x31\n\x07general\x18\x64 \x01(\x0b\x32\x1e.arena_protocol.v1.GeneralViewH\x00\x12\x12\n\nmove_texts\x18\x65 \x03(\t\x1a.\n\x0cOptionsEntry\x12\x0b\n\x03key\x18\x01 \x01(\t\x12\r\n\x05value\x18\x02 \x01(\t:\x02\x38\x01\x42\x06\n\x04view\"\x7f\n\x0bMatchResult\x12\x10\n\x08match_id\x18\x01 \x01(\t\x12\x0c\n\x04game\x18\x02 \x01(\t\x12\x0c\n\x04seat\x18\x03 \x01(\x05\x12\x0e\n\x06scores\x18\x04 \x03(\x05\x12\r\n\x05ranks\x18\x05 \x03(\x05\x12\r\n\x05\x66\x61ult\x18\x06 \x01(\t\x12\x14\n\x0c\x65xact_scores\x18\x07 \x03(\x01\x32Z\n\x0bPlayService\x12K\n\x04Play\x12\x1e.arena_protocol.v1.PlayRequest\x1a\x1f.arena_protocol.v1.PlayResponse(\x01\x30\x01\x42\x30\n\x11\x61rena_protocol.v1P\x01Z\x19\x61rena_protocol/v1;arenav1b\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
@@ -40,25 +40,25 @@ if not _descriptor._USE_C_DESCRIPTORS:
   _globals['_PLAYREQUEST']._serialized_start=82
   _globals['_PLAYREQUEST']._serialized_end=180
   _globals['_HELLO']._serialized_start=182
-  _globals['_HELLO']._serialized_end=288
-  _globals['_ANSWER']._serialized_start=291
-  _globals['_ANSWER']._serialized_end=493
-  _globals['_ANSWER_NUMBERSENTRY']._serialized_start=428
-  _globals['_ANSWER_NUMBERSENTRY']._serialized_end=474
-  _globals['_PLAYRESPONSE']._serialized_start=496
-  _globals['_PLAYRESPONSE']._serialized_end=644
-  _globals['_WELCOME']._serialized_start=646
-  _globals['_WELCOME']._serialized_end=731
-  _globals['_CATALOGUE']._serialized_start=733
-  _globals['_CATALOGUE']._serialized_end=813
-  _globals['_MOVE']._serialized_start=816
-  _globals['_MOVE']._serialized_end=972
-  _globals['_TURN']._serialized_start=975
-  _globals['_TURN']._serialized_end=1494
-  _globals['_TURN_OPTIONSENTRY']._serialized_start=1440
-  _globals['_TURN_OPTIONSENTRY']._serialized_end=1486
-  _globals['_MATCHRESULT']._serialized_start=1496
-  _globals['_MATCHRESULT']._serialized_end=1601
-  _globals['_PLAYSERVICE']._serialized_start=1603
-  _globals['_PLAYSERVICE']._serialized_end=1693
+  _globals['_HELLO']._serialized_end=306
+  _globals['_ANSWER']._serialized_start=309
+  _globals['_ANSWER']._serialized_end=511
+  _globals['_ANSWER_NUMBERSENTRY']._serialized_start=446
+  _globals['_ANSWER_NUMBERSENTRY']._serialized_end=492
+  _globals['_PLAYRESPONSE']._serialized_start=514
+  _globals['_PLAYRESPONSE']._serialized_end=662
+  _globals['_WELCOME']._serialized_start=664
+  _globals['_WELCOME']._serialized_end=749
+  _globals['_CATALOGUE']._serialized_start=751
+  _globals['_CATALOGUE']._serialized_end=831
+  _globals['_MOVE']._serialized_start=834
+  _globals['_MOVE']._serialized_end=990
+  _globals['_TURN']._serialized_start=993
+  _globals['_TURN']._serialized_end=1583
+  _globals['_TURN_OPTIONSENTRY']._serialized_start=1529
+  _globals['_TURN_OPTIONSENTRY']._serialized_end=1575
+  _globals['_MATCHRESULT']._serialized_start=1585
+  _globals['_MATCHRESULT']._serialized_end=1712
+  _globals['_PLAYSERVICE']._serialized_start=1714
+  _globals['_PLAYSERVICE']._serialized_end=1804
 # @@protoc_insertion_point(module_scope)

@@ -62,6 +62,7 @@ class Hello(_message.Message):
     BATCH_SIZE_FIELD_NUMBER: _builtins.int
     NAME_FIELD_NUMBER: _builtins.int
     SKIP_CATALOGUE_FIELD_NUMBER: _builtins.int
+    ANY_GAME_FIELD_NUMBER: _builtins.int
     protocol_version: _builtins.int
     """The version of this protocol that the bot speaks: 1. Any other value, unset included, is refused."""
     batch_size: _builtins.int
@@ -70,9 +71,13 @@ class Hello(_message.Message):
     """The name it plays under if it dials in to a server. Ignored, and may be empty, if the arena started it."""
     skip_catalogue: _builtins.bool
     """True if it needs no catalogues in the welcome. Unset, it gets them."""
+    any_game: _builtins.bool
+    """True if it can read a turn of a general game: one with `general` and `move_texts`, and no catalogue.
+    Unset, it is asked to play such a game only if `games` names it.
+    """
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
-        """The ids of the games it plays, such as "take-that". Empty means all."""
+        """The ids of the games it plays, such as "take-that". Empty means all five, and with `any_game` every other too."""
 
     def __init__(
         self,
@@ -82,10 +87,11 @@ class Hello(_message.Message):
         batch_size: _builtins.int = ...,
         name: _builtins.str = ...,
         skip_catalogue: _builtins.bool = ...,
+        any_game: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["batch_size", b"batch_size", "games", b"games", "name", b"name", "protocol_version", b"protocol_version", "skip_catalogue", b"skip_catalogue"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["any_game", b"any_game", "batch_size", b"batch_size", "games", b"games", "name", b"name", "protocol_version", b"protocol_version", "skip_catalogue", b"skip_catalogue"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -210,7 +216,7 @@ class Welcome(_message.Message):
     """The version of this protocol that the referee speaks: 1. Always set."""
     @_builtins.property
     def catalogues(self) -> _containers.RepeatedCompositeFieldContainer[Global___Catalogue]:
-        """One for each game that the bot plays. Empty if the hello asked to skip them."""
+        """One for each of the five games that the bot plays. Empty if the hello asked to skip them."""
 
     def __init__(
         self,
@@ -357,6 +363,8 @@ class Turn(_message.Message):
     DEALT_FIELD_NUMBER: _builtins.int
     TAKE_THAT_FIELD_NUMBER: _builtins.int
     THIRTEEN_FIELD_NUMBER: _builtins.int
+    GENERAL_FIELD_NUMBER: _builtins.int
+    MOVE_TEXTS_FIELD_NUMBER: _builtins.int
     id: _builtins.int
     """Echo it in the answer. Unique on this stream, from 0 to 2^53 - 1."""
     match_id: _builtins.str
@@ -364,7 +372,7 @@ class Turn(_message.Message):
     game: _builtins.str
     """The game's id, such as "take-that". Never empty."""
     players: _builtins.int
-    """The number of seats, 2 to 6."""
+    """The number of seats, 2 to 16."""
     seat: _builtins.int
     """The bot's seat, from 0 to players - 1."""
     time_left_ms: _builtins.int
@@ -373,7 +381,9 @@ class Turn(_message.Message):
     """A seed for the bot's own randomness, from 0 to 2^53 - 1. It depends only on the match, the seat and the turn."""
     @_builtins.property
     def options(self) -> _containers.ScalarMap[_builtins.str, _builtins.str]:
-        """The game's options, each value as JSON text ("true", "3"). An option that is absent has its default."""
+        """The game's options, each value as JSON text ("true", "3"). An option that is absent has its default.
+        A general game sends them all.
+        """
 
     @_builtins.property
     def legal_moves(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
@@ -399,6 +409,14 @@ class Turn(_message.Message):
     def thirteen(self) -> _views_pb2.ThirteenView:
         """Set if the game is "thirteen"."""
 
+    @_builtins.property
+    def general(self) -> _views_pb2.GeneralView:
+        """Set if the game is a general one: a game in a file, or one of OpenSpiel's."""
+
+    @_builtins.property
+    def move_texts(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
+        """In a general game, the text of each of `legal_moves`, in order and all different. Otherwise empty."""
+
     def __init__(
         self,
         *,
@@ -416,12 +434,14 @@ class Turn(_message.Message):
         dealt: _views_pb2.DealtView | None = ...,
         take_that: _views_pb2.TakeThatView | None = ...,
         thirteen: _views_pb2.ThirteenView | None = ...,
+        general: _views_pb2.GeneralView | None = ...,
+        move_texts: _abc.Iterable[_builtins.str] | None = ...,
     ) -> None: ...
-    _HasFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "null_and_void", b"null_and_void", "take_that", b"take_that", "thirteen", b"thirteen", "tightrope", b"tightrope", "view", b"view"]  # noqa: Y015
+    _HasFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "general", b"general", "null_and_void", b"null_and_void", "take_that", b"take_that", "thirteen", b"thirteen", "tightrope", b"tightrope", "view", b"view"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "game", b"game", "id", b"id", "legal_moves", b"legal_moves", "match_id", b"match_id", "null_and_void", b"null_and_void", "options", b"options", "players", b"players", "seat", b"seat", "seed", b"seed", "take_that", b"take_that", "thirteen", b"thirteen", "tightrope", b"tightrope", "time_left_ms", b"time_left_ms", "view", b"view"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["dealt", b"dealt", "game", b"game", "general", b"general", "id", b"id", "legal_moves", b"legal_moves", "match_id", b"match_id", "move_texts", b"move_texts", "null_and_void", b"null_and_void", "options", b"options", "players", b"players", "seat", b"seat", "seed", b"seed", "take_that", b"take_that", "thirteen", b"thirteen", "tightrope", b"tightrope", "time_left_ms", b"time_left_ms", "view", b"view"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
-    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["tightrope", "null_and_void", "dealt", "take_that", "thirteen"]  # noqa: Y015
+    _WhichOneofReturnType_view: _TypeAlias = _typing.Literal["tightrope", "null_and_void", "dealt", "take_that", "thirteen", "general"]  # noqa: Y015
     _WhichOneofArgType_view: _TypeAlias = _typing.Literal["view", b"view"]  # noqa: Y015
     def WhichOneof(self, oneof_group: _WhichOneofArgType_view) -> _WhichOneofReturnType_view | None: ...
 
@@ -439,6 +459,7 @@ class MatchResult(_message.Message):
     SCORES_FIELD_NUMBER: _builtins.int
     RANKS_FIELD_NUMBER: _builtins.int
     FAULT_FIELD_NUMBER: _builtins.int
+    EXACT_SCORES_FIELD_NUMBER: _builtins.int
     match_id: _builtins.str
     """The id that the match's turns carried. Never empty."""
     game: _builtins.str
@@ -449,11 +470,15 @@ class MatchResult(_message.Message):
     """This seat's fault, as "kind: message". Empty if it had none."""
     @_builtins.property
     def scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
-        """The final score of every seat, in the game's own points, which may be negative."""
+        """The final score of every seat, in the game's own points, which may be negative. A fraction is rounded."""
 
     @_builtins.property
     def ranks(self) -> _containers.RepeatedScalarFieldContainer[_builtins.int]:
         """The rank of every seat, after faults: 1 is best, and ties share a rank."""
+
+    @_builtins.property
+    def exact_scores(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The scores before rounding. Empty if they are all whole."""
 
     def __init__(
         self,
@@ -464,10 +489,11 @@ class MatchResult(_message.Message):
         scores: _abc.Iterable[_builtins.int] | None = ...,
         ranks: _abc.Iterable[_builtins.int] | None = ...,
         fault: _builtins.str = ...,
+        exact_scores: _abc.Iterable[_builtins.float] | None = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["fault", b"fault", "game", b"game", "match_id", b"match_id", "ranks", b"ranks", "scores", b"scores", "seat", b"seat"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["exact_scores", b"exact_scores", "fault", b"fault", "game", b"game", "match_id", b"match_id", "ranks", b"ranks", "scores", b"scores", "seat", b"seat"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

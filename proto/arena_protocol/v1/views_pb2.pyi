@@ -599,3 +599,39 @@ class ThirteenView(_message.Message):
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
 Global___ThirteenView: _TypeAlias = ThirteenView  # noqa: Y015
+
+@_typing.final
+class GeneralView(_message.Message):
+    """What a seat knows in a general game: a game in a file, or one of OpenSpiel's."""
+
+    DESCRIPTOR: _descriptor.Descriptor
+
+    JSON_FIELD_NUMBER: _builtins.int
+    DRAWING_FIELD_NUMBER: _builtins.int
+    OBSERVATION_FIELD_NUMBER: _builtins.int
+    RULES_FIELD_NUMBER: _builtins.int
+    json: _builtins.str
+    """A JSON object, whose fields the game's rules describe. Never empty."""
+    drawing: _builtins.str
+    """The same as text for a person, in a font of fixed width. Empty if the game brings no drawing."""
+    rules: _builtins.str
+    """The game's rules, in Markdown. They are the same in every turn, and never empty."""
+    @_builtins.property
+    def observation(self) -> _containers.RepeatedScalarFieldContainer[_builtins.float]:
+        """The same as numbers for a neural network. Empty if the game brings no observation."""
+
+    def __init__(
+        self,
+        *,
+        json: _builtins.str = ...,
+        drawing: _builtins.str = ...,
+        observation: _abc.Iterable[_builtins.float] | None = ...,
+        rules: _builtins.str = ...,
+    ) -> None: ...
+    _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
+    def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["drawing", b"drawing", "json", b"json", "observation", b"observation", "rules", b"rules"]  # noqa: Y015
+    def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
+    def WhichOneof(self, oneof_group: _Never) -> None: ...
+
+Global___GeneralView: _TypeAlias = GeneralView  # noqa: Y015

@@ -5,6 +5,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Final
 
+from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.bot_files import BotPackage, local_bots
 from arena_tournaments.dispatch.dispatcher import CannotGoOn, drive
@@ -12,7 +13,7 @@ from arena_tournaments.dispatch.job import Job
 from arena_tournaments.dispatch.newcomers import with_readable_games
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.plan import Plan
-from arena_tournaments.model.settings import TournamentSettings, limits_of, setups_for
+from arena_tournaments.model.settings import TimeLimits, TournamentSettings, limits_of, setups_for
 from arena_tournaments.sandbox.sandbox import Sandbox
 from arena_tournaments.schedules.field import fitted_house_bots, still_in, without
 from arena_tournaments.schedules.planning import find_schedule, plan_tournament
@@ -42,11 +43,18 @@ def plan_locally(
     entrants = local_bots.enter(bots, on_build, build=not settings.sandbox)
     leading = entrants[bots.index(challenger)] if challenger else None
     entrants = without(entrants, settings.exclude)
-    entrants = fitted_house_bots(entrants, setups)
-    if any(setup.game.is_general for setup in setups):
-        sandbox = working_sandbox(data) if settings.sandbox else None
-        entrants = with_readable_games(entrants, setups, limits_of(settings), sandbox)
+    entrants = fitted(entrants, setups, limits_of(settings), data if settings.sandbox else None)
     return plan_tournament(settings, entrants, still_in(entrants, leading), seeding=seeding, setups=setups)
+
+
+def fitted(
+    entrants: Sequence[Entrant], setups: Sequence[Setup], limits: TimeLimits, sandboxed_from: Path | None
+) -> list[Entrant]:
+    """Each with the games that it can play. `sandboxed_from` is the data folder, if bots run in the sandbox."""
+    if not any(setup.game.is_general for setup in setups):
+        return list(entrants)
+    sandbox = working_sandbox(sandboxed_from) if sandboxed_from else None
+    return with_readable_games(fitted_house_bots(entrants, setups), setups, limits, sandbox)
 
 
 def start(db: Database, plan: Plan, name: str | None, stem: str) -> Tournament:

@@ -42,6 +42,8 @@ class Entry(BaseModel):
 
 class GameDeals(BaseModel):
     game: str
+    digest: str = ""
+    """Of a general game's files."""
     players: int
     options: dict[str, Any]
     fillers: list[int]

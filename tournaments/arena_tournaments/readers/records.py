@@ -3,11 +3,12 @@
 import io
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 from typing import Any, Final
 
+from arena_engine import Game
 from arena_engine.errors import ArenaError, quoted
 from arena_engine.records import Replay, replay
 from arena_tournaments.readers.text import MIB, decode_text
@@ -19,12 +20,12 @@ MAX_NESTING: Final = 16
 _SPACE: Final = re.compile(r"\s*")
 
 
-def read_replays(path: Path | str) -> Iterator[Replay]:
+def read_replays(path: Path | str, games: Iterable[Game] = ()) -> Iterator[Replay]:
     """Each record of the file, played through and checked. The first bad one is an `ArenaError` that names it."""
     number = 0
     for number, (line, record) in enumerate(read_records(path), 1):
         try:
-            yield replay(record)
+            yield replay(record, games)
         except ArenaError as error:
             raise ArenaError(f"{path}, line {line}, record {number}: {error}") from None
     if number == 0:

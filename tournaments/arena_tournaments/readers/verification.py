@@ -1,15 +1,16 @@
 """Checks the deals of an export against the secrets that it reveals."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import BaseModel, ValidationError
 
+from arena_engine import Game
 from arena_engine.errors import ArenaError, counted
-from arena_engine.games import find_game
-from arena_engine.records import replay
+from arena_engine.general.state import GeneralState
+from arena_engine.records import game_of, replay
 from arena_tournaments.model.deals import Fixture
 from arena_tournaments.model.plan import Event
 from arena_tournaments.model.proofs import Draw, Proof, commitment_to
@@ -25,15 +26,20 @@ class NotVerified(ArenaError):
 class Verification:
     """Making one checks the file. `commitments` are those that the reader saw published; with none, any will do."""
 
-    def __init__(self, path: Path, commitments: Collection[str] = ()) -> None:
+    def __init__(self, path: Path, commitments: Collection[str] = (), games: Iterable[Game] = ()) -> None:
         self.proof = _find_proof(path)
         self.matches = 0
         # Those in which a bot dialled in, so that only their seats could be checked.
         self.with_fresh_cards = 0
         self._check_secrets(commitments)
         key = self.proof.key()
+        # Lacking a game's files says nothing against the export.
+        self._games = [game_of(each.game, each.digest, games) for each in self.proof.games if each.digest]
         try:
-            setups = [find_game(each.game).setup(each.players, each.options) for each in self.proof.games]
+            setups = [
+                game_of(each.game, each.digest, self._games).setup(each.players, each.options)
+                for each in self.proof.games
+            ]
         except ArenaError as error:
             raise NotVerified(f"Its proof is damaged: {error}") from None
         self._events = {
@@ -67,7 +73,7 @@ class Verification:
                 raise NotVerified("Its key was not made from the digests of its entries.")
 
     def _check_record(self, record: Any) -> None:
-        played = replay(record)
+        played = replay(record, self._games)
         event, draw = self._events.get(played.setup.game.id), _parsed(Draw, record.get("draw"), "draw")
         if event is None or event.setup != played.setup:
             raise NotVerified("the proof has no such game, with these players and options.")
@@ -102,6 +108,9 @@ class Verification:
             for move in played.moves:
                 state.apply(move)
             is_dealt = [list(cards) for cards in state.shuffles()] == played.shuffles
+            if isinstance(state, GeneralState):
+                *_, last = played.positions()
+                is_dealt = isinstance(last, GeneralState) and last.transcript() == state.transcript()
         except ArenaError:
             is_dealt = False
         if not is_dealt:

@@ -45,7 +45,9 @@ def fitted_house_bots(entrants: Iterable[Entrant], setups: Sequence[Setup], opti
     """A house bot sits out a game that lacks what it needs. One that would play none is refused, unless `optional`."""
     fitted = []
     for bot in entrants:
-        games = [each.game.id for each in setups if bot.kind is not Kind.HOUSE or house_bot(bot.source).plays(each.game)]
+        games = [
+            each.game.id for each in setups if bot.kind is not Kind.HOUSE or house_bot(bot.source).plays(each.game)
+        ]
         if games:
             fitted.append(bot if len(games) == len(setups) else replace(bot, games=tuple(games)))
         elif not optional:

@@ -66,7 +66,12 @@ def proof_of(db: Database, tournament: Tournament, events: Sequence[EventProgres
             deals = list(rounds.runs_of(deal for (deal,) in played))
             games.append(
                 GameDeals(
-                    game=setup.game.id, players=setup.players, options=setup.options, fillers=fillers, deals=deals
+                    game=setup.game.id,
+                    digest=setup.game.digest,
+                    players=setup.players,
+                    options=setup.options,
+                    fillers=fillers,
+                    deals=deals,
                 )
             )
     revealed = [

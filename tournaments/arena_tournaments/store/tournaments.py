@@ -251,7 +251,12 @@ def find(db: Database, name: str | None) -> Tournament:
     closed = json.loads(db.value("SELECT value FROM settings WHERE name = 'closed_events'") or "[]")
     progress = [
         EventProgress(
-            event, games.find(db, game, digest).known_setup(players, json.loads(options)), planned, played, revision, event in closed
+            event,
+            games.find(db, game, digest).known_setup(players, json.loads(options)),
+            planned,
+            played,
+            revision,
+            event in closed,
         )
         for event, game, digest, players, options, planned, played, revision in events
     ]

@@ -40,9 +40,9 @@ def ratings(
     token: Token = None,
 ) -> None:
     """Print a tournament's rating tables, or those of several together."""
-    from arena_engine.games import find_game
+    from arena_engine.general.names import game_id
 
-    game, names = game and find_game(game).id, names or []
+    game, names = game and game_id(game), names or []
     if server:
         from arena.cli.server_run import print_ratings
         from arena.client.calls import Client
@@ -89,9 +89,9 @@ def export(
     import json
 
     from arena.cli.exporting import print_records, print_seats
-    from arena_engine.games import find_game
+    from arena_engine.general.names import game_id
 
-    game, show = game and find_game(game).id, print_seats if csv else print_records
+    game, show = game and game_id(game), print_seats if csv else print_records
     if server:
         from arena.client.calls import Client
 

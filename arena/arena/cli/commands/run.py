@@ -20,7 +20,12 @@ def run(
     file: Annotated[
         Path | None, typer.Argument(help="A tournament file. Flags override it.", metavar="[FILE.toml]")
     ] = None,
-    game: Annotated[list[str] | None, typer.Option(metavar="G", help="Repeatable.", show_default="all")] = None,
+    game: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="G", help="An id, a game's file or folder, or openspiel:NAME. Repeatable.", show_default="the five"
+        ),
+    ] = None,
     bot: Annotated[
         list[str] | None, typer.Option(metavar="B", help="A house bot, a Python file or a folder. Repeatable.")
     ] = None,
@@ -74,7 +79,7 @@ def run(
         "ray": ray, "schedule": schedule, "top": top, "seeded_by": seeded_by, "matches": matches, "budget": budget,
         "until": until, "exclude": exclude, "apart": apart,
     }  # fmt: skip
-    settings = gather_settings(file, flags)
+    settings = gather_settings(file, flags, for_server=bool(server))
     if server:
         from arena.cli.server_run import run_remotely
 

@@ -24,7 +24,8 @@ def serve(
     key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
     insecure: Annotated[bool, typer.Option("--insecure", help="Listen beyond loopback with no TLS.")] = False,
     game: Annotated[
-        list[str] | None, typer.Option(metavar="G", help="A ladder's game. Repeatable.", show_default="all")
+        list[str] | None,
+        typer.Option(metavar="G", help="A ladder's game, as for `run`. Repeatable.", show_default="the five"),
     ] = None,
     players: shared.Players = None,
     option: shared.GameOptions = None,
@@ -56,10 +57,12 @@ def serve(
     from arena.client.addresses import Address
     from arena.server import serving
     from arena.server.config import Config, Tls
+    from arena_bots.house import stand_in_for
     from arena_tournaments.bot_files.local_bots import checked_house_entrant
     from arena_tournaments.model.settings import limits_of, setups_for
     from arena_tournaments.readers.tournament_file import gather_settings, split_options
     from arena_tournaments.sandbox.sandbox import Sandbox
+    from arena_tournaments.schedules.field import fitted_house_bots
     from arena_tournaments.store.database import Database
 
     grpc_address = Address.parse(grpc, "--grpc")
@@ -75,13 +78,16 @@ def serve(
             )
     flags = {"games": game, "players": players, "options": split_options(option), "workers": workers}
     settings = gather_settings(None, flags | {"move_time": move_time, "bank": bank, "start_time": start_time})
-    house_bots = [checked_house_entrant(spec) for spec in ("greedy", *(house or ("random", "search")))]
+    setups = setups_for(settings.games, settings.players, settings.options)
+    needed = sorted({stand_in_for(setup.game) for setup in setups})
+    house_bots = fitted_house_bots(map(checked_house_entrant, needed), setups)
+    house_bots += fitted_house_bots(map(checked_house_entrant, house or ("random", "search")), setups, not house)
     sandbox = Sandbox(memory=memory << 20, extra_packages=tuple(package or ()), hidden=(data.absolute(),))
     config = Config(
         grpc=grpc_address,
         web=web_address,
         tls=Tls(cert, key) if cert and key else None,
-        setups=setups_for(settings.games, settings.players, settings.options),
+        setups=setups,
         house=list(dict.fromkeys(house_bots)),
         enough_deals=ladder_deals,
         limits=limits_of(settings),

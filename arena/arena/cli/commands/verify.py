@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from arena.cli.options import Json
+from arena.cli.options import DEFAULT_DATA, Data, Json, RecordedGames
 
 
 def verify(
@@ -15,17 +15,20 @@ def verify(
         typer.Option(metavar="HEX", help="One that you saw published. Repeatable, for a final that was extended."),
     ] = None,
     json: Json = False,
+    game: RecordedGames = None,
+    data: Data = DEFAULT_DATA,
 ) -> None:
     """Check every deal of a final against the commitment that its server published."""
     from json import dumps
 
     from arena.cli.display import local_time
+    from arena.cli.own_games import OwnGames
     from arena_engine.errors import counted
     from arena_tournaments.model.text import printable
     from arena_tournaments.readers.verification import NotVerified, Verification
 
     try:
-        checked = Verification(file, [each.strip().lower() for each in commitment or ()])
+        checked = Verification(file, [each.strip().lower() for each in commitment or ()], OwnGames(game, data))
     except NotVerified as error:
         reason = printable(str(error))
         print(

@@ -1,5 +1,6 @@
 """The commands of a bot's author: `new`, `check`, `compare` and `debug`."""
 
+import os
 import shlex
 import signal
 from pathlib import Path
@@ -20,18 +21,22 @@ def register(app: typer.Typer) -> None:
 
 def new(
     language: Annotated[
-        str, typer.Argument(metavar="LANGUAGE", help="python, typescript, javascript, go, rust, java or cpp.")
+        str, typer.Argument(metavar="LANGUAGE", help="python, typescript, javascript, go, rust, java or cpp; or game.")
     ],
     folder: Annotated[
         Path,
         typer.Argument(metavar="DIR", help="A new or empty folder, or a file such as fox.cpp. It names the bot."),
     ],
 ) -> None:
-    """Create a working bot in your language."""
-    from arena_bots.scaffold import create_bot, language_named
+    """Create a working bot in your language, or a working game."""
+    from arena_bots.scaffold import create_bot, create_game, language_named
     from arena_tournaments.bot_files import one_file
 
     wanted, of_file = language_named(language), one_file.language_of(folder.name)
+    if wanted == "game":
+        note(f"Created a game in {create_game(folder)}.")
+        note(f"Next: arena games {shlex.quote(os.path.join('.', folder))} --check")
+        return
     if of_file and of_file.id == wanted:
         one_file.create(of_file, folder)
         note(f"Created a bot in {folder}.")
@@ -71,13 +76,13 @@ def check(
         "games": game, "players": players, "options": split_options(option), "deals": deals, "seed": seed,
         "move_time": move_time, "bank": bank, "start_time": start_time, "sandbox": sandbox,
     }  # fmt: skip
-    settings = gather_settings(None, flags)
+    settings = gather_settings(None, flags, for_server=bool(server))
     found = find_bot(bot)
     if server:
         from arena.client.calls import Client
 
         with Client(server, token) as client:
-            conditions = server_conditions(client.info(), settings, data)
+            conditions = server_conditions(client.info(), settings, data, client.game)
     else:
         conditions = local_conditions(settings, data)
     if not check_bot(bot, found, settings, conditions, data):
@@ -132,8 +137,10 @@ def debug(
     attach: Annotated[bool, typer.Option("--attach", help="In place of BOT, wait for a bot that you start.")] = False,
     seed: Annotated[str | None, typer.Option("--seed", metavar="S", help="The seed of the match's run.")] = None,
     data: shared.Data = shared.DEFAULT_DATA,
+    game: shared.RecordedGames = None,
 ) -> None:
     """Feed one seat of a record to a bot, with no clock, and show where its moves differ."""
+    from arena.cli.own_games import OwnGames
     from arena.workbench import recordings
     from arena.workbench.debugging import Rerun, choose_seat
     from arena_tournaments.bot_files import local_bots
@@ -141,7 +148,7 @@ def debug(
     if bot is None and not attach:
         raise ArenaError("Name a BOT to start, or give --attach and start it yourself.")
     found = None if attach or bot is None else local_bots.find_bot(bot)
-    recording = recordings.choose_record(file, match, record)
+    recording = recordings.choose_record(file, match, record, OwnGames(game, data))
     seat = choose_seat(recording.replay, seat)
     origin = (
         recordings.origin_from_store(recording, data) if seed is None else recordings.origin_from_seed(recording, seed)

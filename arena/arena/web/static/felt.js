@@ -2,7 +2,8 @@
 "use strict";
 
 /**
- * Each game's drawing, by its id. A drawing has any of these; PLAIN stands in for those that it lacks.
+ * Each game's drawing, by its id; general games share the one with no id.
+ * A drawing has any of these; PLAIN stands in for those that it lacks.
  *   face(code, name)     how a card looks
  *   emblem               three [code, name] pairs that stand for the game
  *   seat(board, seat)    what lies in front of a seat
@@ -36,7 +37,7 @@ const PLAIN = {
 class Board {
   constructor(match, scene, before, turn) {
     Object.assign(this, { match, scene, before, turn });
-    this.drawing = { ...PLAIN, ...DRAWINGS[match.game] };
+    this.drawing = { ...PLAIN, ...DRAWINGS[match.general ? "" : match.game] };
     this.moves = turn?.moves ?? [];
     this.choices = [];
     this.offered = new Set();
@@ -127,7 +128,7 @@ function drawBoard(felt, match, scene, extra = {}) {
   const own = scene.seat ?? 0;
   const places = extra.moving ? placesOfCards(felt) : null;
   felt.replaceChildren(
-    el("span", "round", over ? "Game over" : `Round ${scene.round + 1}${extra.roundOver ? " ends" : ""}`),
+    el("span", "round", over ? "Game over" : match.general ? "In play" : `Round ${scene.round + 1}${extra.roundOver ? " ends" : ""}`),
     el("div", "others small", times(scene.players - 1, (n) => drawSeat((own + 1 + n) % scene.players))),
     el("div", "middle-ground", board.drawing.middle(board)),
     el("div", "own", drawSeat(own)),

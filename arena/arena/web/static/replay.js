@@ -44,13 +44,13 @@
 
   function sentences(number) {
     const faults = replay.faults.filter((fault) => fault.turn + 1 === replay.moves[number] && !isCleared(number));
-    const warnings = faults.map((fault) => `⚠ ${replay.names[fault.seat]} has a fault (${fault.kind}); greedy plays its seat.`);
+    const warnings = faults.map((fault) => `⚠ ${replay.names[fault.seat]} has a fault (${fault.kind}); ${replay.stand_in} plays its seat.`);
     return [...warnings, ...(viewpoint().said[number] ?? viewpoints[0].said[number])].join(" ");
   }
 
   function writeLog() {
     lines = scenes.map((_, number) => Object.assign(el("a", "", sentences(number)), { href: address(number), tabIndex: -1 }));
-    const heading = (number) => roundStarts.includes(number) && el("li", "", el("h3", "", `Round ${scenes[number].round + 1}`));
+    const heading = (number) => !replay.general && roundStarts.includes(number) && el("li", "", el("h3", "", `Round ${scenes[number].round + 1}`));
     items = lines.map((line, number) => [heading(number) || [], el("li", "", line)].flat());
     log.replaceChildren();
     // These links keep the viewer, or they would turn every hand face up.
