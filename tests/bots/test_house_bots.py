@@ -10,10 +10,10 @@ from arena_bots.house import house_bot, search
 from arena_engine import COMPILED, ArenaError, IllegalMove, new_game
 from arena_engine.games import GAMES
 from arena_engine.rng import Rng
+from arena_engine import load_game
 from arena_engine.search import Search
 from arena_tournaments.model.results import Results
-from support import FULL, duel
-from support.plain_game import Eleven
+from support import FULL, duel, plain_game
 from support.protocol import positions, turns_of
 from support.ratings import by_bot, rate
 
@@ -99,11 +99,10 @@ def test_the_search_keeps_to_its_budget_and_uses_nearly_all_of_it():
     assert 490 <= searching.simulated_moves / 36 <= 500
 
 
-@pytest.mark.parametrize(("spec", "lack"), [("greedy", "brings no greedy bot"), ("search", "cannot be sampled")])
-def test_a_house_bot_refuses_a_game_without_the_extra_that_it_needs(monkeypatch, spec, lack):
-    monkeypatch.setitem(GAMES, "eleven", Eleven())
-    with pytest.raises(ArenaError, match=f"{spec} cannot play eleven: .*{lack}"):
-        house_bot(spec).policy("eleven")
+@pytest.mark.parametrize(("spec", "lack"), [("greedy", "brings no greedy bot"), ("search", "no way to guess")])
+def test_a_house_bot_refuses_a_game_without_the_extra_that_it_needs(spec, lack):
+    with pytest.raises(ArenaError, match=f"{spec} cannot play plain-game: .*{lack}"):
+        house_bot(spec).policy(load_game(plain_game.__file__))
 
 
 def test_the_search_plays_a_game_that_has_no_tactics(monkeypatch):

@@ -62,7 +62,7 @@ class GeneralState(State):
         seat, after = self.to_move, self.clone()
         after.apply(move)
         is_known = viewer in (None, seat) or self.move_is_public()
-        said = [f"{names[seat]}: {self.move_name(move)}" if is_known else f"{names[seat]} moves"]
+        said = [f"{names[seat]} chooses {self.move_name(move)}" if is_known else f"{names[seat]} moves"]
         if after.is_over():
             scores = ", ".join(f"{score:g} for {name}" for score, name in zip(after.scores(), names, strict=False))
             said.append(f"The game is over. Final scores: {scores}")
