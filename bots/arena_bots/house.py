@@ -14,7 +14,7 @@ from arena_engine.rng import Rng
 from arena_engine.search import Policy, Search
 from arena_engine.tactics import Tactics
 
-__all__ = ["DEFAULT_SIMS", "HOUSE_NAMES", "HouseBot", "Policy", "house_bot", "search", "stand_in_for"]
+__all__ = ["DEFAULT_SIMS", "HOUSE_NAMES", "HouseBot", "Policy", "house_bot", "search"]
 
 HOUSE_NAMES: Final = ("random", "greedy", "search")
 DEFAULT_SIMS: Final = 1000
@@ -36,23 +36,14 @@ class HouseBot:
         if self.name == "random":
             return _choose_at_random
         game = find_game(game_id) if isinstance(game_id, str) else game_id
-        if not self.plays(game):
-            lack = "brings no greedy bot" if self.name == "greedy" else "has no way to guess what a seat cannot see"
-            raise ArenaError(f"{self.name} cannot play {game.id}: the game {lack}. random plays every game.")
+        if obstacle := game.obstacle_for(self.name):
+            raise ArenaError(obstacle)
         if self.name == "search":
             if own_search := game.extras.search:
                 return lambda view, legal, rng: own_search(view, self.sims, rng.word())
             return partial(_choose_by_search, game.extras.tactics, self.sims)
         assert game.extras.greedy
         return partial(_blunder, game.extras.greedy, self.blunders) if self.blunders else game.extras.greedy
-
-    def plays(self, game: Game) -> bool:
-        return {"greedy": game.extras.greedy is not None, "search": game.extras.samples}.get(self.name, True)
-
-
-def stand_in_for(game: Game) -> str:
-    """The house bot that plays on for a seat with a fault, and holds the scale of the game's ladder."""
-    return "greedy" if game.extras.greedy else "random"
 
 
 def house_bot(spec: str) -> HouseBot:

@@ -19,7 +19,8 @@ from arena_engine.general.names import game_id
 from arena_engine.general.state import find_text
 from arena_engine.general.view import GeneralView
 from arena_protocol.channels import MAX_BATCH
-from arena_protocol.turns import CANNOT_READ, decode_response, encode_error, encode_hello, encode_move, with_note
+from arena_protocol.phrases import CANNOT_READ
+from arena_protocol.turns import decode_response, encode_error, encode_hello, encode_move, with_note
 
 # `run_batch` answers nothing until it has a move for every turn, so its batches have to fit on one clock.
 BATCH_SIZE: Final = 256

@@ -47,6 +47,22 @@ class Game:
         return bool(self.digest)
 
     @property
+    def stand_in(self) -> str:
+        """The house bot that plays on for a seat with a fault, and holds the scale of the game's ladder."""
+        return "greedy" if self.extras.greedy else "random"
+
+    def obstacle_for(self, house_bot: str) -> str:
+        """Why that house bot, with any settings, cannot play this game. Empty if it can."""
+        name = house_bot.partition(":")[0]
+        if name == "greedy" and not self.extras.greedy:
+            lack = "brings no greedy bot"
+        elif name == "search" and not self.extras.samples:
+            lack = "has no way to guess what a seat cannot see"
+        else:
+            return ""
+        return f"{name} cannot play {self.id}: the game {lack}. random plays every game."
+
+    @property
     def seats_in_words(self) -> str:
         *others, last = self.seats
         if not others or len(others) == last - others[0]:

@@ -28,8 +28,6 @@ from arena_protocol.v1.play_pb2 import (
 )
 
 MAX_ERROR_BYTES: Final = 3000  # so that a full batch of errors fits in one message
-# How an answer's error begins its last line if the bot names no games, and has met one that it was not written for.
-CANNOT_READ: Final = "cannot read"
 
 _STAMP: Final = layout(Turn, "id", "time_left_ms")
 _RESULT: Final = layout(MatchResult, "match_id", "game", "seat", "scores", "ranks", "fault")

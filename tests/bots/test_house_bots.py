@@ -7,10 +7,9 @@ import pytest
 
 from arena_bots import Turn
 from arena_bots.house import house_bot, search
-from arena_engine import COMPILED, ArenaError, IllegalMove, new_game
+from arena_engine import COMPILED, ArenaError, IllegalMove, load_game, new_game
 from arena_engine.games import GAMES
 from arena_engine.rng import Rng
-from arena_engine import load_game
 from arena_engine.search import Search
 from arena_tournaments.model.results import Results
 from support import FULL, duel, plain_game

@@ -9,7 +9,6 @@ from arena.contest.context import Contest
 from arena.contest.names import BotName
 from arena.contest.refusals import NotFound, NotNow
 from arena.contest.rights import Caller
-from arena_bots.house import stand_in_for
 from arena_engine import Game, Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import GAMES
@@ -163,12 +162,12 @@ def _plan(contest: Contest, settings: TournamentSettings, team: str, seeding: Se
     # A knockout's tables can be short however many bots it has, and a weak filler would blur them.
     is_knockout = settings.schedule == "knockout"
     setups = setups_for([_offered(contest, id) for id in settings.games], settings.players, settings.options)
-    entrants, stand_ins = fitted_house_bots(entrants, setups), sorted({stand_in_for(each.game) for each in setups})
+    entrants, stand_ins = fitted_house_bots(entrants, setups), sorted({each.game.stand_in for each in setups})
     fillers = [bot for bot in entrants if bot.kind is Kind.HOUSE and (bot.name in stand_ins or not is_knockout)]
     if is_knockout or settings.apart or _leaves_seats_empty(setups, entrants):
         unfilled = [each for each in setups if not any(bot.plays(each.game.id) for bot in fillers)]
-        for name in sorted({stand_in_for(each.game) for each in unfilled}):
-            games = () if len(stand_ins) == 1 else tuple(e.game.id for e in unfilled if stand_in_for(e.game) == name)
+        for name in sorted({each.game.stand_in for each in unfilled}):
+            games = () if len(stand_ins) == 1 else tuple(e.game.id for e in unfilled if e.game.stand_in == name)
             id = 1 + max((bot.id for bot in (*entrants, *fillers)), default=0)
             fillers.append(replace(house_entrant(name), games=games, id=id))
     key = final_secrets.next_key(db, entrants) if settings.entrants else None

@@ -5,7 +5,7 @@ import secrets
 import threading
 from typing import Final
 
-from arena_bots.house import house_bot, stand_in_for
+from arena_bots.house import house_bot
 from arena_engine import Setup, State
 from arena_engine.rng import Rng
 from arena_protocol.turns import TurnEncoder
@@ -43,7 +43,7 @@ class OwnBotMoves:
             if isinstance(reply, int) and reply in legal:
                 return reply, None
             failure = reply if isinstance(reply, Failure) else Failure(FaultKind.ILLEGAL, "played an illegal move")
-        return house_bot(stand_in_for(setup.game)).policy(setup.game)(view, legal, Rng(secrets.randbits(64))), failure
+        return house_bot(setup.game.stand_in).policy(setup.game)(view, legal, Rng(secrets.randbits(64))), failure
 
     def close(self) -> None:
         asyncio.run_coroutine_threadsafe(self._close(), self._loop).result()

@@ -30,7 +30,7 @@ def offered_options(game: Game) -> list[Option]:
 
 
 def opponents_in(game: Game) -> list[str]:
-    return [name for name, spec in OPPONENTS.items() if house_bot(spec).plays(game)]
+    return [name for name in OPPONENTS if not game.obstacle_for(name)]
 
 
 class OpenGame:

@@ -14,7 +14,6 @@ from starlette.routing import Route
 
 from arena.contest.games import offered
 from arena.web.open_games import OpenGames, opponents_in
-from arena_bots.house import stand_in_for
 from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import find_game
@@ -57,7 +56,7 @@ def play_routes(db: Database, games: OpenGames) -> list[Route]:
         wanted = await read_body(request, _NewGame)
         setup = await run_in_threadpool(_setup, db, wanted)
         opponent, known = (
-            stand_in_for(setup.game) if wanted.opponent is None else wanted.opponent,
+            setup.game.stand_in if wanted.opponent is None else wanted.opponent,
             opponents_in(setup.game),
         )
         if opponent not in known:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from typing import Any, Final
 
-from arena_bots.house import stand_in_for
 from arena_engine import Setup, State
 from arena_engine.general.state import GeneralState, legal_texts
 from arena_tournaments.model.matches import PlayedMatch, reopened
@@ -31,7 +30,7 @@ def match_facts(setup: Setup, names: Sequence[str]) -> dict[str, Any]:
         "card_names": dict(game.card_names),
         "card_fields": sorted(game.notation.card_fields),
         "general": game.is_general,
-        "stand_in": stand_in_for(game),
+        "stand_in": game.stand_in,
     }
 
 

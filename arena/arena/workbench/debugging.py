@@ -10,7 +10,7 @@ from arena.wording import describe_setup
 from arena.workbench.debugged_bot import start_for_debugging
 from arena.workbench.fault_report import describe_position
 from arena.workbench.recordings import Origin, Recording
-from arena_bots.house import house_bot, stand_in_for
+from arena_bots.house import house_bot
 from arena_engine import State
 from arena_engine.errors import ArenaError, counted, quoted, suggest
 from arena_engine.general.state import GeneralState
@@ -136,7 +136,7 @@ class Rerun:
                 moves = f'the bot plays "{state.move_name(reply)}"; the record has "{state.move_name(recorded)}"'
                 print(f"\nTurn {turn}: {moves}.\n{describe_position(state)}")
         rest = len(self._asked) - compared
-        stand_in = stand_in_for(self._replay.setup.game)
+        stand_in = self._replay.setup.game.stand_in
         after = f" It also answered {counted(rest, 'turn')} that {stand_in} played after the fault." if rest else ""
         print(f"\nThe bot differs from the record in {differing} of {counted(compared, 'move')}.{after}", flush=True)
         return True

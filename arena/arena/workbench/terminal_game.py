@@ -18,7 +18,7 @@ from arena.wording import describe_setup
 from arena.workbench.drawings import draw
 from arena.workbench.opponents import programs_at
 from arena.workbench.typed_moves import labels, read_choice
-from arena_bots.house import house_bot, stand_in_for
+from arena_bots.house import house_bot
 from arena_engine import Setup
 from arena_engine.errors import ArenaError
 from arena_engine.rng import Rng
@@ -61,7 +61,7 @@ class TerminalGame:
         deal = Deal(0, tuple(_PERSON if n == seat else self._bots[n].id for n in seats))
         state = setup.new_game(self._key.deal_seed(0))
         self._match = Match(setup, self._key, deal, 0, state, House.stand_in(setup))
-        self._stand_in = stand_in_for(setup.game)
+        self._stand_in = setup.game.stand_in
         for number, bot in self._bots.items():
             if not bot.is_program:
                 self._match.hand_to(House.of(bot.source, setup), number)

@@ -3,7 +3,7 @@
 from time import perf_counter
 from typing import NamedTuple
 
-from arena_bots.house import house_bot, stand_in_for
+from arena_bots.house import house_bot
 from arena_engine import IllegalMove, Setup, State
 from arena_engine.fast.playthrough import Playthrough
 from arena_engine.general.state import GeneralState
@@ -33,7 +33,7 @@ class House(NamedTuple):
 
     @classmethod
     def stand_in(cls, setup: Setup) -> "House":
-        return cls.of(stand_in_for(setup.game), setup)
+        return cls.of(setup.game.stand_in, setup)
 
 
 class Match:

@@ -3,7 +3,8 @@
 import asyncio
 from typing import NamedTuple
 
-from arena_protocol.turns import CANNOT_READ, TurnEncoder
+from arena_protocol.phrases import CANNOT_READ
+from arena_protocol.turns import TurnEncoder
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Failure
 from arena_tournaments.referee.block import Block

@@ -5,7 +5,6 @@ from dataclasses import replace
 from itertools import combinations, cycle, islice
 from pathlib import Path
 
-from arena_bots.house import house_bot
 from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.model.deals import Lineup
@@ -46,12 +45,12 @@ def fitted_house_bots(entrants: Iterable[Entrant], setups: Sequence[Setup], opti
     fitted = []
     for bot in entrants:
         games = [
-            each.game.id for each in setups if bot.kind is not Kind.HOUSE or house_bot(bot.source).plays(each.game)
+            each.game.id for each in setups if bot.kind is not Kind.HOUSE or not each.game.obstacle_for(bot.source)
         ]
         if games:
             fitted.append(bot if len(games) == len(setups) else replace(bot, games=tuple(games)))
         elif not optional:
-            house_bot(bot.source).policy(setups[0].game)  # It raises the reason.
+            raise ArenaError(setups[0].game.obstacle_for(bot.source))
     return fitted
 
 

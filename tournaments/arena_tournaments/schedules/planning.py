@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from importlib import import_module
 
-from arena_bots.house import stand_in_for
 from arena_engine import Setup
 from arena_engine.errors import ArenaError
 from arena_tournaments.model.entrants import Entrant
@@ -49,7 +48,7 @@ def plan_tournament(
     free = [filler for filler in fillers if not any(filler.id in pair for pair in terms.apart)]
     events: list[Event] = []
     for setup in setups or setups_for(settings.games, settings.players, settings.options):
-        game, stand_in = setup.game.id, stand_in_for(setup.game)
+        game, stand_in = setup.game.id, setup.game.stand_in
         playing = [entrant for entrant in entrants if entrant.plays(game)]
         filler_ids = tuple(filler.id for filler in free if filler.plays(game))
         if challenger and not challenger.plays(game):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from arena_engine import Setup
 from arena_engine.games import GAMES
-from arena_protocol.turns import CANNOT_READ
+from arena_protocol.phrases import CANNOT_READ
 from arena_tournaments.model.deals import Fixture, Round
 from arena_tournaments.model.entrants import Entrant, house_entrant
 from arena_tournaments.model.faults import Fault, FaultKind

@@ -8,7 +8,6 @@ from enum import StrEnum
 from itertools import count
 from typing import Any, Final
 
-from arena_bots.house import stand_in_for
 from arena_engine import Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.model.entrants import Entrant, Kind
@@ -79,7 +78,7 @@ class Tournament:
 
     def anchor_of(self, event: EventProgress) -> str | None:
         """A game that brings no greedy bot is held by another."""
-        return self.anchor and stand_in_for(event.setup.game)
+        return self.anchor and event.setup.game.stand_in
 
     def events_of(self, game: str | None) -> list[EventProgress]:
         """The events of the game with this id, or all of them."""

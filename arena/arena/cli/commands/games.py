@@ -122,13 +122,12 @@ def play(
 ) -> None:
     """Play a game yourself, against bots."""
     from arena.workbench.terminal_game import TerminalGame
-    from arena_bots.house import stand_in_for
     from arena_tournaments.bot_files import local_bots
     from arena_tournaments.model.settings import setups_for
     from arena_tournaments.readers.tournament_file import split_options
 
     (setup,) = setups_for([game], players, split_options(option))
-    found = [local_bots.find_bot(spec) for spec in bot or [stand_in_for(setup.game)]]
+    found = [local_bots.find_bot(spec) for spec in bot or [setup.game.stand_in]]
     bots = local_bots.enter(found, on_build=note_build)
     TerminalGame(setup, seat, bots, seed or secrets.token_hex(4)).play()
 

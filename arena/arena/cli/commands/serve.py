@@ -57,7 +57,6 @@ def serve(
     from arena.client.addresses import Address
     from arena.server import serving
     from arena.server.config import Config, Tls
-    from arena_bots.house import stand_in_for
     from arena_tournaments.bot_files.local_bots import checked_house_entrant
     from arena_tournaments.model.settings import limits_of, setups_for
     from arena_tournaments.readers.tournament_file import gather_settings, split_options
@@ -79,7 +78,7 @@ def serve(
     flags = {"games": game, "players": players, "options": split_options(option), "workers": workers}
     settings = gather_settings(None, flags | {"move_time": move_time, "bank": bank, "start_time": start_time})
     setups = setups_for(settings.games, settings.players, settings.options)
-    needed = sorted({stand_in_for(setup.game) for setup in setups})
+    needed = sorted({setup.game.stand_in for setup in setups})
     house_bots = fitted_house_bots(map(checked_house_entrant, needed), setups)
     house_bots += fitted_house_bots(map(checked_house_entrant, house or ("random", "search")), setups, not house)
     sandbox = Sandbox(memory=memory << 20, extra_packages=tuple(package or ()), hidden=(data.absolute(),))
