@@ -39,6 +39,6 @@ def load_game(name: str | PathLike[str] | Game) -> Game:
     return loading.load_game(name)
 
 
-def new_game(game: str, players: int | None = None, seed: SupportsIndex = 0, **options: Any) -> State:
+def new_game(game: str, players: int | None = 4, seed: SupportsIndex = 0, **options: Any) -> State:
     """Deals a game. To deal many, check the options once with `load_game(game).setup(...)` and call its `new_game`."""
     return load_game(game).new_game(players, index(seed), options)

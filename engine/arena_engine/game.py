@@ -116,7 +116,8 @@ class Game:
         """The value of `--option key=text`."""
         return self.option(key).parse(text)
 
-    def setup(self, players: int | None = None, options: Mapping[str, Any] | None = None) -> "Setup":
+    def setup(self, players: int | None = 4, options: Mapping[str, Any] | None = None) -> "Setup":
+        """None is its usual number of players."""
         players = self.usual_players if players is None else players
         if type(players) is not int or players not in self.seats:
             raise ArenaError(f"{self.id} is for {self.seats_in_words} players, not {quoted(players)}.")

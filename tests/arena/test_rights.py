@@ -17,7 +17,7 @@ from arena_protocol.v1 import arena_pb2, contest_pb2, play_pb2
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
 from arena_protocol.v1.contest_pb2_grpc import ContestServiceStub
 from arena_protocol.v1.play_pb2_grpc import PlayServiceStub
-from support import eventually
+from support import arena, eventually, plain_game
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 from support.team_pages import enrol, signed_in
 
@@ -51,6 +51,7 @@ RIGHTS = [
     (ANYONE, "GET /games", "GetServerInfo", {}),
     (ANYONE, "GET /games/{game}", "ListBots", {"all_versions": True}),
     (ANYONE, "GET /games/{game}/play", None, {}),
+    (ANYONE, "GET /games/{general}/files.zip", "GetGame", {"game": "{general}"}),
     (ANYONE, "GET /tournaments", "ListTournaments", {}),
     (ANYONE, "GET /tournaments/{tournament}", "WatchTournament", {}),
     (ANYONE, "GET /tournaments/{knockout}/bracket", None, {}),
@@ -125,6 +126,8 @@ STATUSES = {grpc.StatusCode.UNAUTHENTICATED: "sign in", grpc.StatusCode.PERMISSI
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rights")
+    randoms = ("--bot", "random") * 2
+    arena("run", "--game", plain_game.__file__, *randoms, "--deals", 1, "--workers", 0, "--data", folder / "data")
     with Server(folder, *SMALL, "--workers", 0, "--no-sandbox", "--uploads-per-hour", 100) as server:
         for id, team in ((PERSON, "foxes"), ("mate", "foxes"), ("rival", "owls"), ("leaver", "leavers")):
             enrol(server, id, team)
@@ -150,6 +153,7 @@ def server(tmp_path_factory):
         started = visitor.send("POST", "/api/play", b'{"game": "take-that"}', {"Content-Type": "application/json"})
         server.places = {
             "game": "take-that",
+            "general": "plain-game",
             "tournament": ladder["id"],
             "knockout": json.loads(visitor.get("/api/tournaments").text)["tournaments"][0]["id"],
             "table": table,

@@ -24,7 +24,7 @@ def plain(value):
 
 def test_the_views_of_a_turn_are_the_engines_games():
     names = [field.name for field in Turn.DESCRIPTOR.oneofs_by_name["view"].fields]
-    assert names == [view_codec(game).turn_field for game in GAMES]
+    assert names == [*(view_codec(game).turn_field for game in GAMES), "general"]
 
 
 @every_game

@@ -83,7 +83,7 @@ def test_any_value_of_any_key_gives_a_plan_or_a_plain_refusal(values):
         plan = running.plan_locally(read, [local_bots.find_bot(spec) for spec in read.bots], challenger)
         for event in plan.events:
             for lineup in event.lineups[-1:]:
-                assert len(event.deal(Fixture(event.id, lineup, 0, 1), 0).seats) == read.players
+                assert len(event.deal(Fixture(event.id, lineup, 0, 1), 0).seats) == (read.players or 4)
 
 
 @pytest.mark.parametrize("path", [r"bots\fox.py", r".\bot.py", r"old\new\trap.py", r"a\\b\rex.py"])
