@@ -1,5 +1,6 @@
 """Turns a `choose` function into a bot process."""
 
+import inspect
 import io
 import operator
 import reprlib
@@ -7,8 +8,8 @@ import shlex
 import sys
 import time
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Final, SupportsIndex
+from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
+from typing import Final, SupportsIndex, cast
 
 from arena_bots.connection import exchange, referee_address
 from arena_bots.outbox import Outbox
@@ -32,7 +33,7 @@ _Answerer = Callable[[list[bytes], float], Iterator[bytes]]
 
 
 def run(
-    choose: Callable[[Turn], Choice],
+    choose: Callable[[Turn], Choice] | Callable[[Turn], Awaitable[Choice]],
     games: Iterable[str] | None = None,
     name: str | None = None,
     *,
@@ -42,12 +43,17 @@ def run(
     """Plays until the arena has no more matches. `choose(turn)` returns one of `turn.legal`, or a move's text.
 
     An exception in `choose` costs that match alone. `games` are those the bot plays (default: all), `name` is what
-    it is called if it dials in, and `on_result` hears how each match ended.
+    it is called if it dials in, and `on_result` hears how each match ended. With `async def choose`, up to
+    `batch_size` turns are under way at once.
     """
+    if inspect.iscoroutinefunction(choose):
+        _play(_answering_together(choose), games, name, on_result, batch_size)
+        return
+    plain = cast(Callable[[Turn], Choice], choose)
 
     def answer(turns: list[bytes], received: float) -> Iterator[bytes]:
         for message in turns:
-            yield _ask(choose, Turn(message, received))
+            yield _ask(plain, Turn(message, received))
 
     _play(answer, games, name, on_result, batch_size)
 
@@ -84,6 +90,28 @@ def run_batch(
             yield from answers or (_ask(lambda alone: choose_all([alone])[0], turn.afresh()) for turn in turns)
 
     _play(answer, games, name, on_result, batch_size)
+
+
+def _answering_together(choose: Callable[[Turn], Awaitable[Choice]]) -> _Answerer:
+    import asyncio  # It would add to every other bot's start.
+
+    # One loop for the bot's whole life, because clients keep their connections on it.
+    loop = asyncio.new_event_loop()
+
+    async def ask(turn: Turn) -> bytes:
+        try:
+            choice = await choose(turn)
+        except Exception as error:
+            return _failure(turn, error)
+        return _answer(turn, choice)
+
+    def answer(turns: list[bytes], received: float) -> Iterator[bytes]:
+        waiting = {loop.create_task(ask(Turn(message, received))) for message in turns}
+        while waiting:
+            done, waiting = loop.run_until_complete(asyncio.wait(waiting, return_when=asyncio.FIRST_COMPLETED))
+            yield from (task.result() for task in done)
+
+    return answer
 
 
 def _play(

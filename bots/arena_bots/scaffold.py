@@ -16,6 +16,7 @@ STRATEGY_FILES: Final = {
     "rust": "src/choose.rs",
     "java": "src/main/java/bot/Strategy.java",
     "cpp": "choose.cpp",
+    "llm": "bot.py",
 }
 OTHER_NAMES: Final = {
     "py": "python",
@@ -83,7 +84,7 @@ def _files(language: str) -> dict[Path, Path]:
     starter = starters_folder() / language
     paths = [path for path in starter.rglob("*") if path.is_file() and "__pycache__" not in path.parts]
     files = {path.relative_to(starter): path for path in paths}
-    if language != "python":  # the kit has the messages built in
+    if not STRATEGY_FILES[language].endswith(".py"):  # the kit has the messages built in
         protocol = Path(arena_protocol.__file__).parent
         files |= {Path("proto", protocol.name, name): protocol / name for name in PROTO_FILES}
     return files

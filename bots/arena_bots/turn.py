@@ -124,7 +124,7 @@ class Turn:
     @property
     def params(self) -> dict[str, Any]:
         """The bot's parameters: `fox.py:depth=2` gets `{"depth": 2}`."""
-        return _params()
+        return bot_params()
 
     def note(self, text: object = "", /, **numbers: SupportsFloat) -> None:
         """Attaches text and numbers to this move, for the bot's owner to read. Further calls add lines and add up.
@@ -163,7 +163,7 @@ class Turn:
 
 
 @cache
-def _params() -> dict[str, Any]:
+def bot_params() -> dict[str, Any]:
     return dict(json.loads(os.environ.get(PARAMS_VARIABLE) or "{}"))
 
 

@@ -45,7 +45,8 @@ class Search:
             stages_left: i64 = (len(candidates) - 1).bit_length()
             deals = sims // (stages_left * len(candidates))
             for _ in range(deals):
-                self._try_on_one_deal(candidates)
+                seed: int = self.rng.word()
+                self.try_on(self.view.sample(seed), candidates, seed)
             sims -= deals * len(candidates)
             candidates.sort(key=self._promise, reverse=True)
             candidates = candidates[: (len(candidates) + 1) // 2]
@@ -62,9 +63,8 @@ class Search:
         """The rules of thumb count for a few simulations, so that it takes more than noise to overrule them."""
         return candidate.reward + self.tactics.trust() * candidate.appeal
 
-    def _try_on_one_deal(self, candidates: list[Candidate]) -> None:
-        seed: int = self.rng.word()
-        deal = self.view.sample(seed)
+    def try_on(self, deal: State, candidates: list[Candidate], seed: int) -> None:
+        """Adds to each candidate's reward what one simulation from `deal` gives the seat to move."""
         for candidate in candidates:
             state = deal.clone()
             state.play(candidate.move)

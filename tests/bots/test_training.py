@@ -2,6 +2,7 @@ import hashlib
 import json
 import pickle
 import random
+import shutil
 import subprocess
 import sys
 import warnings
@@ -12,9 +13,11 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 from arena_bots import training
+from arena_bots.examples import policy_bot
 from arena_engine import IllegalMove, new_game
 from arena_engine.games import GAMES
 from support import FULL, arena, need
+from support.server import Server
 
 SIZES = {"tightrope": 423, "null-and-void": 436, "dealt": 346, "take-that": 384, "thirteen": 504}
 every_game = pytest.mark.parametrize("game", GAMES)
@@ -124,12 +127,25 @@ def test_without_the_extra_the_observer_works_and_the_environment_says_what_to_i
     assert int(done.stdout) > 0 and done.stderr.endswith("pip install '.[train]'\n")
 
 
-def test_the_trained_example_beats_random_in_the_sandbox(tmp_path):
+def test_the_example_bot_plays_a_networks_weights_in_the_sandbox(tmp_path):
     need("bwrap")
-    train = [sys.executable, "-m", "arena_bots.examples.train_policy", "learner", "--games", "100"]
-    subprocess.run(train, cwd=tmp_path, check=True)
-    bots = ("--bot", "learner", "--bot", "random")
-    done = arena("run", *bots, "--deals", 30, "--seed", 1, "--sandbox", "--workers", 0, "--json", cwd=tmp_path)
-    ((learner, random),) = [table["rows"] for table in json.loads(done.stdout)["tables"]]
+    rng, size = np.random.default_rng(0), training.observer("thirteen").size
+    arrays = [rng.normal(size=shape) for shape in ((size, 8), 8, (8, 7), 7)]
+    np.savez(tmp_path / "policy.npz", *arrays, game="thirteen", players=4)
+    shutil.copyfile(policy_bot.__file__, tmp_path / "bot.py")
+    (tmp_path / "bot.toml").write_text('run = "python bot.py policy.npz"\ngames = "thirteen"')
+    assert "Passed" in arena("check", tmp_path, "--sandbox", "--deals", 1, cwd=tmp_path).stdout
+
+
+@pytest.mark.release
+def test_the_trained_example_beats_greedy_and_passes_a_servers_trial(tmp_path):
+    need("bwrap")
+    subprocess.run([sys.executable, "-m", "arena_bots.examples.train_policy", "learner"], cwd=tmp_path, check=True)
+    bots = ("--bot", "learner", "--bot", "greedy")
+    done = arena("run", *bots, "--deals", 300, "--seed", 1, "--sandbox", "--workers", 0, "--json", cwd=tmp_path)
+    (table,) = json.loads(done.stdout)["tables"]
+    learner, greedy = table["rows"]
     assert (learner["bot"], learner["faults"]) == ("learner", 0)
-    assert learner["elo"] - learner["error"] > random["elo"] + random["error"]
+    assert learner["elo"] - learner["error"] > greedy["elo"] + greedy["error"]
+    with Server(tmp_path, "--game", table["game"], "--house", "random") as server:
+        assert "passed" in server.arena("ada", "submit", tmp_path / "learner").stdout

@@ -19,8 +19,8 @@ FULL_PATH = os.environ.get("PATH", os.defpath)
 
 # What any Unix has, then make, and a C compiler with the programs that it runs.
 BARE_MACHINE = f"""
-    awk basename bash cat chmod cmp cp cut date diff dirname echo env expr false find getconf grep gzip head id kill ln
-    ls mkdir mkfifo mktemp mv printf pwd readlink rm rmdir sed seq sh sleep sort stat tail tar tee test touch tr true
+    awk basename bash cat chmod cmp cp cut date diff dirname du echo env expr false find getconf grep gzip head id kill
+    ln ls mkdir mkfifo mktemp mv printf pwd readlink rm rmdir sed seq sh sleep sort stat tail tar tee test touch tr true
     uname uniq wc which xargs yes
     make cc gcc clang as ld ar ranlib {(sysconfig.get_config_var("CC") or "cc").split()[0]}
 """

@@ -19,7 +19,7 @@ from arena_protocol.v1 import arena_pb2, play_pb2
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
 from arena_tournaments.bot_files import BotPackage
 from arena_tournaments.model.faults import Failure
-from arena_tournaments.referee.process import kept, plain_environment
+from arena_tournaments.referee.process import kept, own_variables, plain_environment
 from arena_tournaments.referee.sockets import PrivateSocket
 from arena_tournaments.referee.stream import PlayContext, bearer_token, play_handler, read_hello
 
@@ -63,7 +63,7 @@ class Relay:
         bot = await asyncio.create_subprocess_exec(
             *kept(self._package.command()),
             cwd=self._package.root,
-            env=plain_environment(socket.target, self._token),
+            env=plain_environment(socket.target, self._token) | own_variables(self._package),
             stdin=subprocess.PIPE,
             start_new_session=True,
         )

@@ -36,3 +36,5 @@ class Contest:
     has_pages: bool = False
     # For each team.
     challenges_per_hour: int = 20
+    # Whether a bot.toml may have `requirements`, which this machine and the nodes then download.
+    allows_requirements: bool = False

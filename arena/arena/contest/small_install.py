@@ -14,7 +14,7 @@ from arena_engine.errors import ArenaError
 
 LIBRARIES: Final = (
     *("charset-normalizer", "filelock", "grpcio", "librt", "mypy-extensions"),
-    *("protobuf", "psutil", "pydantic", "rich", "typer"),
+    *("packaging", "protobuf", "psutil", "pydantic", "rich", "typer"),
 )
 _PACKAGES: Final = ("arena", "arena_tournaments", "arena_bots", "arena_protocol", "arena_engine")
 # A visitor gets no file of another kind that happens to lie in a checkout, such as a key or a database.

@@ -128,6 +128,11 @@ class Uploads:
         submission = entries.submission(self._db, caller, arrived)
         package = unpack(to_archive(folder / "upload"), folder / "bot", "bot")
         one_file.check_buildable(package)
+        if package.settings.requirements and not self._contest.allows_requirements:
+            raise ArenaError(
+                "This server installs no `requirements`. Take them out of bot.toml, "
+                "or ask the organiser to start it with --allow-requirements."
+            )
         name = named or BotName(caller.signed_in().team, valid_name(package.name, "a bot"))
         digest = package.digest()
         archive = self._db.archive(digest)

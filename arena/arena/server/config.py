@@ -33,3 +33,4 @@ class Config:
     workers: int | None
     ray: str | None
     challenges_per_hour: int = 20
+    allows_requirements: bool = False

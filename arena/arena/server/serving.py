@@ -68,6 +68,7 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
                 runner.wake,
                 web_socket is not None,
                 config.challenges_per_hour,
+                allows_requirements=config.allows_requirements,
             )
             uploads = Uploads(contest, config.uploads_per_hour)
             uploads.clear_leftovers()

@@ -14,7 +14,7 @@ from arena_tournaments.bot_files import BotPackage, bot_environment
 from arena_tournaments.model.faults import Failure, FaultKind, Reply
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.clock import Clock
-from arena_tournaments.referee.process import params_variable
+from arena_tournaments.referee.process import own_variables
 from arena_tournaments.referee.service import PlayService
 from arena_tournaments.referee.stream import Stream
 
@@ -75,7 +75,7 @@ async def start_for_debugging(
         variables = {ADDRESS_VARIABLE: service.socket.target, TOKEN_VARIABLE: token}
         if isinstance(start, BotPackage):
             # It stays in our process group, or the terminal would not let its debugger read.
-            environment = bot_environment() | variables | params_variable(start)
+            environment = bot_environment() | variables | own_variables(start)
             process = subprocess.Popen(start.command(), cwd=start.root, env=environment)
         else:
             start(variables)

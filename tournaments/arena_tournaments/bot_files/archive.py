@@ -1,6 +1,7 @@
 """A bot as one string of bytes, and back."""
 
 import io
+import os
 import shutil
 import stat
 import tempfile
@@ -134,3 +135,11 @@ def _write(entry: Entry, root: Path) -> Path:
         shutil.copyfileobj(source, target, CHUNK)
     path.chmod(MODE)
     return path
+
+
+def check_holds_no_key(package: BotPackage) -> None:
+    """An upload is kept for good, and organisers can read it. Local endpoints take short keys, which are no secret."""
+    key = os.environ.get("OPENAI_API_KEY", "").strip().encode()
+    for name, path in package.files().items() if len(key) >= 16 else ():
+        if key in path.read_bytes():
+            raise ArenaError(f"{quoted(name)} holds the key in OPENAI_API_KEY. Take it out, or exclude the file.")

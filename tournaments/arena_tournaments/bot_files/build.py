@@ -13,6 +13,7 @@ from arena_tournaments.bot_files.compiling import KEPT_OUTPUT_BYTES, BuildFailed
 from arena_tournaments.bot_files.launch import bot_environment
 from arena_tournaments.bot_files.one_file import check_buildable
 from arena_tournaments.bot_files.platforms import this_platform
+from arena_tournaments.bot_files.requirements import installed
 from arena_tournaments.model.faults import HostFailure
 from arena_tournaments.model.text import printable
 from arena_tournaments.sandbox.sandbox import Sandbox
@@ -24,6 +25,7 @@ def build_bot(package: BotPackage, target: str | None = None) -> None:
     """Builds the bot in its folder for `target` (default: this machine). Does nothing if it needs no build."""
     if package.language:
         program_of(package, trusted=True)
+    install_requirements(package)
     if package.build is None:
         return
     with tempfile.TemporaryFile() as log:
@@ -48,6 +50,13 @@ def build_bot(package: BotPackage, target: str | None = None) -> None:
             f"{package.name}: the build {quoted(package.build)} failed with status {status}: {telling[:300]}{remedy}",
             output,
         )
+
+
+def install_requirements(package: BotPackage) -> None:
+    try:
+        installed(package.settings.requirements)
+    except (ArenaError, HostFailure) as error:
+        raise ArenaError(f"{package.name}: {error}") from None
 
 
 def program_of(

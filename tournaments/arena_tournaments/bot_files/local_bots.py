@@ -12,7 +12,7 @@ from pathlib import Path
 from arena_bots.house import HOUSE_NAMES, house_bot
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.bot_files import BotPackage, build_bot, load_bot
-from arena_tournaments.bot_files.build import program_of
+from arena_tournaments.bot_files.build import install_requirements, program_of
 from arena_tournaments.bot_files.languages import language_of
 from arena_tournaments.bot_files.settings import is_bot_file
 from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
@@ -110,6 +110,10 @@ def enter(
                 built.add(bot.path)
                 on_build(bot.name)
                 build_bot(bot)
+            elif bot.settings.requirements and bot.path not in built:
+                built.add(bot.path)
+                on_build(bot.name)
+                install_requirements(bot)
             bot.command()
             name = with_params(bot.name, bot.params)
             bot = Entrant(name, Kind.LOCAL, str(bot.path), bot.digest(), games=bot.games, params=bot.params)

@@ -5,14 +5,31 @@ import shlex
 from pathlib import Path
 from typing import Annotated, Final, Literal
 
+from packaging.requirements import Requirement
 from pydantic import BaseModel, ConfigDict, Field, field_validator
 
+from arena_engine.errors import quoted
 from arena_engine.general.names import game_id
 from arena_tournaments.model.text import is_name
 from arena_tournaments.readers.toml import read_toml
 
 BOT_FILE: Final = "bot.toml"
 SHELL_OPERATORS: Final = frozenset({"&&", "||", "|", ";", "&", ">", ">>", "<", "2>&1"})
+_FILE_SUFFIXES: Final = (
+    ".txt",
+    ".whl",
+    ".zip",
+    ".tar",
+    ".gz",
+    ".tgz",
+    ".bz2",
+    ".tbz",
+    ".xz",
+    ".txz",
+    ".lz",
+    ".tlz",
+    ".lzma",
+)
 
 Word = Annotated[str, Field(max_length=4096)]
 Pattern = Annotated[str, Field(min_length=1, max_length=256)]
@@ -30,6 +47,7 @@ class BotSettings(BaseModel):
     protocol: Literal["grpc", "stdio"] = "grpc"
     include: tuple[Pattern, ...] = Field(default=(), max_length=50)
     exclude: tuple[Pattern, ...] = Field(default=(), max_length=50)
+    requirements: tuple[Pattern, ...] = Field(default=(), max_length=100)
 
     @field_validator("run", mode="before")
     @classmethod
@@ -64,7 +82,7 @@ class BotSettings(BaseModel):
             raise ValueError("a name is printable text with no slash")
         return name and name.strip()
 
-    @field_validator("games", "include", "exclude", mode="before")
+    @field_validator("games", "include", "exclude", "requirements", mode="before")
     @classmethod
     def _allow_one_alone(cls, value: object) -> object:
         return [value] if isinstance(value, str) else value
@@ -73,6 +91,19 @@ class BotSettings(BaseModel):
     @classmethod
     def _use_ids(cls, names: tuple[str, ...]) -> tuple[str, ...]:
         return tuple(dict.fromkeys(map(game_id, names)))
+
+    @field_validator("requirements")
+    @classmethod
+    def _name_packages(cls, lines: tuple[str, ...]) -> tuple[str, ...]:
+        for line in lines:
+            try:
+                parsed = Requirement(line)
+            except ValueError:
+                parsed = None
+            # pip would take a name that ends like an archive for a file.
+            if parsed is None or parsed.url or parsed.name.lower().endswith(_FILE_SUFFIXES):
+                raise ValueError(f'{quoted(line)} is not a package. List names and versions, such as ["scipy==1.14.1"]')
+        return tuple(str(Requirement(line)) for line in lines)
 
     @field_validator("protocol", mode="before")
     @classmethod

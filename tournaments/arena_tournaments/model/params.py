@@ -14,7 +14,10 @@ from arena_tournaments.model.text import parse_duration
 MAX_LENGTH: Final = 1000
 # These set the bot's own clock, and are not passed on to it.
 CLOCK: Final = ("move_time", "bank")
+# `one_process=true` has one process on each worker play all of the bot's seats, which it could use to cheat.
+ONE_PROCESS: Final = "one_process"
 NAME: Final = re.compile(r"\s*([^\W\d][\w.-]*)\s*=\s*")
+_SECRET: Final = re.compile(r"(^|,)\s*\w*(api[_-]?key|password)\s*=|://[^/,@]*:[^/,@]*@", re.IGNORECASE)
 _END: Final = re.compile(r"\s*(,|$)")
 
 
@@ -22,6 +25,8 @@ def tidy_params(text: str) -> str:
     """Checks them, and drops the spaces around names and values."""
     if len(text) > MAX_LENGTH or not text.isprintable():
         raise ArenaError(f"parameters are one line of at most {MAX_LENGTH:,} characters. Keep more in a file.")
+    if _SECRET.search(text):
+        raise ArenaError("parameters are stored and shown with the bot's name. Put a key in the environment instead.")
     found: dict[str, str] = {}
     for name, written, _ in _parse(text):
         if name in found:
@@ -30,6 +35,8 @@ def tidy_params(text: str) -> str:
     tidy = ",".join(f"{name}={written}" for name, written in found.items())
     if own_limits(TimeLimits(), tidy).move_time < SHORTEST_TIME:
         raise ArenaError("move_time must be at least 1ms.")
+    if not isinstance(values_of(tidy).get(ONE_PROCESS, False), bool):
+        raise ArenaError(f"{ONE_PROCESS} is true or false.")
     return tidy
 
 
@@ -45,7 +52,11 @@ def params_text(values: Mapping[str, Any]) -> str:
 
 def params_json(params: str) -> str:
     """What the bot is told."""
-    return json.dumps({name: value for name, value in values_of(params).items() if name not in CLOCK})
+    return json.dumps({name: value for name, value in values_of(params).items() if name not in (*CLOCK, ONE_PROCESS)})
+
+
+def has_one_process(params: str) -> bool:
+    return bool(values_of(params).get(ONE_PROCESS))
 
 
 def own_limits(limits: TimeLimits, params: str) -> TimeLimits:

@@ -4,11 +4,14 @@ import asyncio
 import logging
 import time
 from collections.abc import Awaitable, Callable, Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Final, NamedTuple
 
+from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import BotPackage
+from arena_tournaments.bot_files.requirements import installed
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.referee.blame import Blame
 from arena_tournaments.referee.block import Block
@@ -33,7 +36,7 @@ class Place(NamedTuple):
     """What one process is for.
 
     It plays one rotation, as one copy of its bot, in one attempt at the deals of a run. That is why no process
-    sees a deal twice, or two seats of one match.
+    sees a deal twice, or two seats of one match. A bot that is trusted with `one_process` has one place for all.
     """
 
     run: str
@@ -82,6 +85,10 @@ class Pool:
                 await self._service.start()
         # Its files are found anew for each block, since a node's cache of them is bounded.
         package = await locate(entrant)
+        if requirements := package.settings.requirements:
+            # Installing takes long, so it is done off this thread. A refusal is met again at each process's start.
+            with suppress(ArenaError):
+                await asyncio.to_thread(installed, requirements)
         bot = self._bots.get((block.run, entrant.id))
         if bot is None:
             bot = self._bots[block.run, entrant.id] = Bot(Program.of(entrant, package, block.sandbox, block.limits))

@@ -11,6 +11,7 @@ from typing import Final
 from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, PARAMS_VARIABLE, TOKEN_VARIABLE
 from arena_tournaments.bot_files import BotPackage, bot_environment, explain_failure
 from arena_tournaments.bot_files.cache import cached_copy
+from arena_tournaments.bot_files.requirements import installed, path_variable
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Failure, FaultKind, last_words
 from arena_tournaments.model.params import own_limits, params_json
@@ -60,8 +61,10 @@ def plain_environment(address: str, token: str) -> dict[str, str]:
     return {**bot_environment(), ADDRESS_VARIABLE: address, TOKEN_VARIABLE: token}
 
 
-def params_variable(package: BotPackage) -> dict[str, str]:
-    return {PARAMS_VARIABLE: params_json(package.params)}
+def own_variables(package: BotPackage, sandboxed: bool = False) -> dict[str, str]:
+    """Its parameters, and where its requirements are."""
+    found_by = {} if sandboxed else path_variable(package.settings.requirements)
+    return {PARAMS_VARIABLE: params_json(package.params), **found_by}
 
 
 def _over_the_limit(sandbox: Sandbox) -> Failure:
@@ -80,10 +83,14 @@ class BotProcess:
         self._cap: MemoryCap | None = None
         self._memory_kills = out_of_memory_kills()
         command = program.package.command()
+        packages = installed(program.package.settings.requirements)
+        own = own_variables(program.package, sandboxed=bool(program.sandbox))
         token, self._arrival = service.expect()
         if program.sandbox:
             copy = cached_copy(program.package)
-            command, environment = program.sandbox.command(copy.command(), copy.root, service.socket.path, token)
+            command, environment = program.sandbox.command(
+                copy.command(), copy.root, service.socket.path, token, packages
+            )
             if cgroup := delegated_cgroup():
                 self._cap = MemoryCap(cgroup, program.sandbox.memory + program.sandbox.disk + _KERNEL_BYTES)
                 command = self._cap.around(command)
@@ -92,7 +99,7 @@ class BotProcess:
         self._keeper = subprocess.Popen(
             kept(command),
             cwd=program.package.root,
-            env=environment | params_variable(program.package),
+            env=environment | own,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.STDOUT,

@@ -12,6 +12,7 @@ from typing import Final
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Failure, FaultKind
 from arena_tournaments.model.matches import BlockResult
+from arena_tournaments.model.params import has_one_process
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match_batch import MatchBatch
 from arena_tournaments.referee.meeting import Meeting, meet_all
@@ -77,7 +78,9 @@ class Referee:
             if entrant.is_program
         }
         every = range(block.setup.players)
-        waves = [every] if self._pool.fits(_places(block, every)) else [range(one, one + 1) for one in every]
+        waves = (
+            [every] if self._pool.fits(set(_places(block, every).values())) else [range(one, one + 1) for one in every]
+        )
         for rotations in waves:
             batch = MatchBatch(block, result, lambda id, match, failure: failures[id].append((match, failure)))
             await self._play_rotations(block, rotations, batch, result, relay)
@@ -95,15 +98,17 @@ class Referee:
     async def _play_rotations(
         self, block: Block, rotations: Sequence[int], batch: MatchBatch, result: BlockResult, relay: Relay | None
     ) -> None:
-        began, places = running_time(), _places(block, rotations)
+        began, place_of = running_time(), _places(block, rotations)
+        places = list(dict.fromkeys(place_of.values()))
         seats: dict[tuple[int, int, int], Seat] = {}
         for id, entrant in block.entrants.items():
             if not entrant.is_program:
                 seat = _seat_without_process(entrant, block, relay)
                 seats |= {(id, one, copy): seat for one in rotations for copy in range(block.setup.players)}
         try:
-            for place, process in (await self._pool.borrow(block, places)).items():
-                seats[place.entrant, place.rotation, place.copy] = process
+            processes = await self._pool.borrow(block, places)
+            for seat_key, place in place_of.items():
+                process = seats[seat_key] = processes[place]
                 if process.stream:
                     result.claims[place.entrant] = process.stream.claims(block.setup.game.id)
             started = running_time()
@@ -133,10 +138,16 @@ def _forfeited_by(bots: set[int], result: BlockResult) -> set[int]:
     return {deal for deal, bot in kinds if bot in bots} - charged
 
 
-def _places(block: Block, rotations: Sequence[int]) -> list[Place]:
+def _places(block: Block, rotations: Sequence[int]) -> dict[tuple[int, int, int], Place]:
+    """The process for each program, rotation and copy."""
     programs = {id for id, entrant in block.entrants.items() if entrant.is_program}
     copies = {copy for deal in block.deals for copy in deal.copies(0) if copy[0] in programs} if programs else set()
-    return [Place(block.run, id, one, copy, block.attempt) for id, copy in sorted(copies) for one in rotations]
+    shared = {id: Place(block.run, id, 0, 0, 0) for id in programs if has_one_process(block.entrants[id].params)}
+    return {
+        (id, one, copy): shared.get(id) or Place(block.run, id, one, copy, block.attempt)
+        for id, copy in sorted(copies)
+        for one in rotations
+    }
 
 
 def _notes(failures: list[tuple[str, Failure]], output: str) -> str:

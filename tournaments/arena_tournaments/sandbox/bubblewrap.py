@@ -74,7 +74,7 @@ def confine(command: list[str], cell: Cell, scratch: Path) -> list[str]:
     """The arguments that run `command` in `cell`. It keeps the environment that it is started with."""
     programs = {name: Path(shutil.which(name) or name).resolve() for name in PROGRAMS}
     mounts = {**cell.installation.mounts, **cell.mounts, Path("/run/prlimit"): programs["prlimit"]}
-    words: list[object] = ["/bin/sh", "-c", PRELUDE, _filter_file(scratch)]
+    words: list[object] = ["/bin/sh", "-c", PRELUDE, kept_file(scratch / "seccomp.bpf", seccomp.filter_program())]
     if os.geteuid() == 0:
         words += _as_nobody(mounts, programs)
     words += [programs["bwrap"], "--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]
@@ -125,10 +125,11 @@ def _places_to_cover(cell: Cell) -> list[Path]:
     return sorted(place for place in places if places.isdisjoint(place.parents))
 
 
-def _filter_file(scratch: Path) -> Path:
-    path, program = scratch / "seccomp.bpf", seccomp.filter_program()
-    if not path.exists() or path.read_bytes() != program:
-        with tempfile.NamedTemporaryFile(dir=scratch, delete=False) as file:
-            file.write(program)
+def kept_file(path: Path, content: bytes, mode: int = 0o600) -> Path:
+    """Writes the file unless it is there. No process ever sees half of it."""
+    if not path.exists() or path.read_bytes() != content:
+        with tempfile.NamedTemporaryFile(dir=path.parent, delete=False) as file:
+            file.write(content)
+        os.chmod(file.name, mode)
         os.replace(file.name, path)
     return path

@@ -16,11 +16,18 @@ from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.model.cache_folder import cache_folder
 from arena_tournaments.model.faults import HostFailure
 from arena_tournaments.sandbox import bubblewrap
-from arena_tournaments.sandbox.installation import find_installation
+from arena_tournaments.sandbox.installation import LINKS_FOLDER, find_installation
 
 MIB: Final = 2**20
 BOT_FOLDER: Final = Path("/bot")
 SOCKET: Final = Path("/run/arena.sock")
+OWN_PACKAGES: Final = Path("/packages")
+# The sandbox has the kit but not the command line, and `arena engine` needs only the kit.
+ENGINE_COMMAND: Final = b"""#!/bin/sh
+[ "$*" = engine ] && exec python -P -m arena_bots.look_ahead
+echo 'The sandbox has only `arena engine`.' >&2
+exit 2
+"""
 # The packages that every Python bot can count on, and their modules.
 PACKAGES: Final = ("card-arena", "grpcio", "numpy", "protobuf")
 MODULES: Final = ("arena_bots", "arena_engine", "arena_protocol", "grpc", "numpy")
@@ -73,16 +80,23 @@ class Sandbox:
         return f"The sandbox does not work: {cause.removesuffix('.')}. {bubblewrap.remedy(trial.stdout)}".strip()
 
     def command(
-        self, words: list[str], folder: Path, socket_path: str | Path, token: str
+        self, words: list[str], folder: Path, socket_path: str | Path, token: str, packages: Path | None = None
     ) -> tuple[list[str], dict[str, str]]:
-        """The arguments and the whole environment that run `words` with `folder` as the bot's own."""
+        """The arguments and the whole environment that run `words` with `folder` as the bot's own.
+
+        `packages` is a folder of Python packages that this bot alone can import.
+        """
         if missing := bubblewrap.missing_parts():
             raise HostFailure(f"The sandbox does not work: {missing}")
         socket = Path(socket_path).resolve()
         # The bot may run as another user. The socket's private folder is what keeps others out.
         socket.chmod(0o666)
-        arguments = self._confine(words, {BOT_FOLDER: folder, SOCKET: socket}, BOT_FOLDER)
-        return arguments, {**self._environment(), "ARENA_BOT_ADDRESS": f"unix://{SOCKET}", "ARENA_BOT_TOKEN": token}
+        mounts = {BOT_FOLDER: folder, SOCKET: socket, LINKS_FOLDER / "arena": _engine_command()}
+        environment = {**self._environment(), "ARENA_BOT_ADDRESS": f"unix://{SOCKET}", "ARENA_BOT_TOKEN": token}
+        if packages:
+            mounts[OWN_PACKAGES] = packages
+            environment["PYTHONPATH"] = ":".join(filter(None, [str(OWN_PACKAGES), environment["PYTHONPATH"]]))
+        return self._confine(words, mounts, BOT_FOLDER), environment
 
     def tool_command(
         self, words: list[str], mounts: dict[Path, Path], shown: Iterable[Path]
@@ -160,6 +174,10 @@ class Sandbox:
             )
         except subprocess.TimeoutExpired:
             return subprocess.CompletedProcess(command, 1, f"a trial took over {PROBE_SECONDS} s")
+
+
+def _engine_command() -> Path:
+    return bubblewrap.kept_file(cache_folder() / "arena.sh", ENGINE_COMMAND, 0o755)
 
 
 def _distribution(name: str) -> metadata.Distribution:

@@ -13,6 +13,7 @@ from arena_engine import Setup
 from arena_engine.errors import counted
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import FaultKind
+from arena_tournaments.model.params import has_one_process
 from arena_tournaments.model.plan import Event
 from arena_tournaments.model.results import Bools, BotDetails, Floats, Ints, Results
 from arena_tournaments.ratings.build import DEFAULT_PRIOR, blank_table, build_table, fill_table
@@ -57,6 +58,9 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
             f"The cards of {counted(len(known), 'deal')} played since may have been published before; "
             "their records say may_be_known."
         )
+        table = table.model_copy(update={"notes": [*table.notes, note]})
+    if trusted := [bot.label for bot in entrants.values() if has_one_process(bot.params)]:
+        note = f"Trusted not to remember cards, with one process for all of its seats: {', '.join(trusted)}."
         table = table.model_copy(update={"notes": [*table.notes, note]})
     ids = {entrant.label: id for id, entrant in entrants.items()}
     leaving = _rows_leaving(db, event.id, table) if tournament.is_endless else []

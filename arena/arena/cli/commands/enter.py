@@ -31,6 +31,7 @@ def submit(
     from arena.client.calls import Client
     from arena_protocol.v1 import arena_pb2 as pb
     from arena_tournaments.bot_files import build_bot, load_bot, pack
+    from arena_tournaments.bot_files.archive import check_holds_no_key
 
     package = load_bot(bot)
     with Client(server, token) as client:
@@ -38,6 +39,7 @@ def submit(
         if package.build:
             note(f"Building {package.name} for {platform}.")
             build_bot(package, platform)
+        check_holds_no_key(package)
         version = client.submit(name or package.name, pack(package))
         label = f"{version.bot} v{version.version}"
         rejected = False

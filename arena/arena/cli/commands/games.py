@@ -21,7 +21,7 @@ _GAME: Final = "An id, a published title, a game's file or folder, or openspiel:
 
 
 def register(app: typer.Typer) -> None:
-    for command in (games, play, replay):
+    for command in (games, play, replay, engine):
         app.command(rich_help_panel=shared.GAMES)(command)
 
 
@@ -180,3 +180,10 @@ def _lines(number: int, game: "Replay") -> Iterator[str]:
         yield "The game is unfinished.\n"
     else:
         yield f"Ranks: {', '.join(f'{rank} for Seat {seat}' for seat, rank in enumerate(game.ranks))}.\n"
+
+
+def engine() -> None:
+    """Answer JSON lines about a bot's turn: samples, legal moves, playouts and search. A bot starts it."""
+    from arena_bots.look_ahead import serve
+
+    serve()

@@ -41,6 +41,9 @@ def serve(
     package: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="An installed Python package that bots may import.")
     ] = None,
+    allow_requirements: Annotated[
+        bool, typer.Option("--allow-requirements", help="Download the wheels that a bot.toml asks for.")
+    ] = False,
     no_sandbox: Annotated[
         bool, typer.Option("--no-sandbox", help="Trust every uploaded bot with this machine.")
     ] = False,
@@ -95,6 +98,7 @@ def serve(
         workers=workers,
         ray=ray,
         challenges_per_hour=challenges_per_hour,
+        allows_requirements=allow_requirements,
     )
 
     def announce(grpc_at: Address, web_at: Address | None) -> None:

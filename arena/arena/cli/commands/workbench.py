@@ -21,7 +21,8 @@ def register(app: typer.Typer) -> None:
 
 def new(
     language: Annotated[
-        str, typer.Argument(metavar="LANGUAGE", help="python, typescript, javascript, go, rust, java or cpp; or game.")
+        str,
+        typer.Argument(metavar="LANGUAGE", help="python, typescript, javascript, go, rust, java, cpp, llm or game."),
     ],
     folder: Annotated[
         Path,
