@@ -29,7 +29,9 @@ Files = Mapping[str, Callable[[], str]]
 
 def write_site(db: Database, name: str, folder: Path, most_replays: int) -> tuple[Path, int]:
     """Gives the first page, and the number of replays."""
-    current_tables(db, tournaments.find(db, name))
+    if (tournament := tournaments.find(db, name)).held_back:
+        raise ArenaError(f"{tournament.name} is held back. `arena publish` it before you write its site.")
+    current_tables(db, tournament)
     with db.transaction(writing=False):
         public = PublicTournament(db, tournaments.find(db, name))
         deals = _choose_deals(public, most_replays)

@@ -16,18 +16,10 @@ from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2 as pb
 from support import ROOT, eventually, need
 from support.manual import blocks_of
+from support.proxy import certify, nginx_configuration
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 
 FLAGS = (*SMALL, "--no-sandbox", "--workers", 0)
-
-
-def certify(folder):
-    """Writes a new certificate and its key, and gives the certificate."""
-    need("openssl")
-    request = "req -x509 -newkey ec -pkeyopt ec_paramgen_curve:P-256 -nodes -days 2 -subj /CN=localhost"
-    files = ["-addext", "subjectAltName=IP:127.0.0.1", "-out", folder / "cert.pem", "-keyout", folder / "key.pem"]
-    subprocess.run(["openssl", *request.split(), *files], check=True, capture_output=True)
-    return (folder / "cert.pem").read_text()
 
 
 def answers(port):
@@ -45,15 +37,10 @@ def nginx(folder, server, site):
         "listen 443": f"listen 127.0.0.1:{port}",
         "/etc/arena": str(folder),
         "127.0.0.1:7413": server.address,
-        "http://127.0.0.1:8413": server.pages,
+        "http://127.0.0.1:8413": server.pages.removesuffix("/cs188"),
     }.items():
         site = site.replace(theirs, ours)
-    scratch = "".join(
-        f"{kind}_temp_path {folder}/{kind};" for kind in ("client_body", "proxy", "fastcgi", "uwsgi", "scgi")
-    )
-    (folder / "nginx.conf").write_text(
-        f"daemon off; master_process off; pid {folder}/pid; events {{}} http {{ access_log off; {scratch}\n{site}\n}}"
-    )
+    (folder / "nginx.conf").write_text(nginx_configuration(folder, site))
     with subprocess.Popen(["nginx", "-e", folder / "errors", "-c", folder / "nginx.conf"]) as process:
         try:
             eventually(lambda: process.poll() is not None or answers(port))
@@ -65,7 +52,7 @@ def nginx(folder, server, site):
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    with Server(tmp_path_factory.mktemp("hosted"), *FLAGS) as server:
+    with Server(tmp_path_factory.mktemp("hosted"), *FLAGS, "--base-path", "/cs188") as server:
         yield server
 
 
@@ -73,7 +60,7 @@ def server(tmp_path_factory):
 def site(tmp_path, monkeypatch):
     certify(tmp_path)
     monkeypatch.setenv("ARENA_CA", str(tmp_path / "cert.pem"))
-    (block,) = (each for each in blocks_of((ROOT / "docs/hosting.md").read_text()) if each.language == "nginx")
+    (block,) = (each for each in blocks_of((ROOT / "docs/organising.md").read_text()) if each.language == "nginx")
     return block.text
 
 
@@ -85,7 +72,7 @@ def test_the_manuals_nginx_carries_a_large_upload_its_trial_and_the_pages(tmp_pa
         assert client.await_trial(client.submit("large", LARGE)).version.state == pb.BOT_STATE_ACTIVE
         trusting = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=tmp_path / "cert.pem"))
         opener = urllib.request.build_opener(urllib.request.ProxyHandler({}), trusting)
-        assert b"ladder" in opener.open(f"https://{address}/api/tournaments").read()
+        assert b"ladder" in opener.open(f"https://{address}/cs188/api/tournaments").read()
 
 
 def test_an_nginx_with_its_own_limits_is_named_for_a_large_upload_and_outlasted_in_a_long_trial(tmp_path, server, site):

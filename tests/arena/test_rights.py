@@ -9,23 +9,26 @@ from urllib.parse import quote
 import grpc
 import pytest
 
-from arena.contest import joining, signing_in, small_install
+from arena.contest import accounts, joining, signing_in, small_install
 from arena.contest.rights import LOCAL_USER
 from arena.web import create_app
 from arena_protocol.channels import PROTOCOL_VERSION, open_channel
-from arena_protocol.v1 import arena_pb2, contest_pb2, play_pb2
+from arena_protocol.v1 import arena_pb2, contest_pb2, course_pb2, play_pb2
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
 from arena_protocol.v1.contest_pb2_grpc import ContestServiceStub
+from arena_protocol.v1.course_pb2_grpc import CourseServiceStub
 from arena_protocol.v1.play_pb2_grpc import PlayServiceStub
 from support import arena, eventually, plain_game
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 from support.team_pages import enrol, signed_in
 
 # The bots are team foxes', and its member `author` uploaded them and began the challenge and the game.
-CALLERS = {"visitor": None, "rival": "rival", "mate": "mate", "organiser": "root"}
+CALLERS = {"visitor": None, "rival": "rival", "mate": "mate", "assistant": "helper", "organiser": "root"}
 ANYONE = set(CALLERS)
-SIGNED_IN = {"rival", "mate", "organiser"}
+SIGNED_IN = ANYONE - {"visitor"}
+READERS = {"mate", "assistant", "organiser"}
 TEAM = {"mate", "organiser"}
+STAFF = {"assistant", "organiser"}
 ORGANISER = {"organiser"}
 AUTHOR = set()
 
@@ -43,6 +46,7 @@ def choose(turn):
 run(choose)
 """
 FOX, BROKEN = {"bot": "foxes/fox"}, {"bot": "foxes/broken@1"}
+MILESTONE = {"name": "{fresh}", "against": "greedy", "deals": 1}
 TABLE = "/tournaments/{tournament}/tables/{table}"
 
 # Who may, the route, the call that does the same, and the fields of both. None stands where there is no such thing.
@@ -71,6 +75,8 @@ RIGHTS = [
     (ANYONE, f"GET {small_install.PATH}", None, {}),
     (ANYONE, "GET /static/{asset}", None, {}),
     (ANYONE, "GET /editor/{script}", None, {}),
+    (ANYONE, "GET /healthz", None, {}),
+    (ANYONE, "GET /metrics", None, {}),
     (ANYONE, "GET /sign-in", None, {}),
     (ANYONE, "POST /sign-in", None, {"link": "{spare_link}"}),
     (ANYONE, "POST /sign-out", None, {}),
@@ -78,15 +84,15 @@ RIGHTS = [
     (ANYONE, "POST /join", "Join", {"link": "{join_link}", "name": "new", "team": "{fresh}"}),
     (SIGNED_IN, None, "ListPeople", {}),
     (SIGNED_IN, "POST /team/link", "ReplaceLink", {"token_only": True}),
-    (TEAM, "GET /team", "ListChallenges", {"team": "foxes"}),
-    (TEAM, "GET /api/team/progress", None, {"team": "foxes"}),
-    (TEAM, "GET /team", None, {"edit": "foxes/fox@1"}),
+    (READERS, "GET /team", "ListChallenges", {"team": "foxes"}),
+    (READERS, "GET /api/team/progress", None, {"team": "foxes"}),
+    (READERS, "GET /team", None, {"edit": "foxes/fox@1"}),
     (TEAM, "POST /team/invitation", "Invite", {"team": "foxes"}),
-    (TEAM, "GET /team/version", "GetLogs", FOX),
-    (TEAM, "GET /team/version", "AwaitTrial", BROKEN),
-    (TEAM, "GET /team/version/files", "DownloadBot", FOX),
-    (TEAM, "GET /team/version/failure", None, BROKEN),
-    (TEAM, "GET /team/version/failure.json", "GetFailedMatch", BROKEN),
+    (READERS, "GET /team/version", "GetLogs", FOX),
+    (READERS, "GET /team/version", "AwaitTrial", BROKEN),
+    (READERS, "GET /team/version/files", "DownloadBot", FOX),
+    (READERS, "GET /team/version/failure", None, BROKEN),
+    (READERS, "GET /team/version/failure.json", "GetFailedMatch", BROKEN),
     (TEAM, "POST /api/team/uploads", "SubmitBot", {"name": "foxes/fox"}),
     (TEAM, "POST /team/restore", "RestoreBot", {"bot": "foxes/fox@1"}),
     (TEAM, "POST /team/choose", "ChooseBot", FOX),
@@ -94,26 +100,69 @@ RIGHTS = [
     (TEAM, None, "Play", {"name": "foxes/fox"}),
     (TEAM, None, "Leave", FOX),
     (TEAM, "POST /team/challenges", "StartChallenge", {**FOX, "rival": "greedy", "deals": 1}),
-    (TEAM, "GET /team/challenges/{challenge}", "GetChallenge", {"id": 1}),
-    (TEAM, "GET /team/challenges/{challenge}/{match}", None, {}),
-    (TEAM, "GET /team/challenges/{challenge}/{match}.json", None, {}),
+    (READERS, "GET /team/challenges/{challenge}", "GetChallenge", {"id": 1}),
+    (READERS, "GET /team/challenges/{challenge}/{match}", None, {}),
+    (READERS, "GET /team/challenges/{challenge}/{match}.json", None, {}),
     (TEAM, "POST /team/games", "StartOwnBotGame", FOX),
     (AUTHOR, "GET /api/play/own.{own}", None, {}),
     (AUTHOR, "POST /api/play/own.{own}/moves", None, {"turn": -1, "move": 0}),
     (AUTHOR, None, "PlayOwnBotGame", {"id": "own.{own}", "turn": -1, "move": "take"}),
-    (ORGANISER, None, "ReplaceLink", {"person": "leaver"}),
-    (ORGANISER, None, "MovePerson", {"person": "leaver", "team": "elsewhere"}),
-    (ORGANISER, None, "RemovePerson", {"person": "leaver"}),
-    (ORGANISER, None, "ImportRoster", {"text": "id\nlisted"}),
-    (ORGANISER, None, "SetContest", {"practice": False}),
-    (ORGANISER, None, "SetJoining", {"open": True}),
-    (ORGANISER, None, "SetDeadline", {}),
-    (ORGANISER, None, "StartTournament", {"name": "cup", "bots": ["greedy", "random"], "deals": 1}),
+    (READERS, None, "ListMilestones", {"team": "foxes"}),
+    (READERS, "GET /team/milestone/records.jsonl", None, {"name": "past", "team": "foxes"}),
+    (READERS, "GET /team/milestone/log.txt", None, {"name": "past", "team": "foxes"}),
+    (READERS, None, "ExportAttempt", {"milestone": "past", "team": "foxes"}),
+    (STAFF, "GET /staff", "GetStatus", {}),
+    (STAFF, "GET /staff/teams", "ListTeams", {}),
+    (STAFF, "GET /staff/people", None, {}),
+    (STAFF, "GET /staff/milestones", None, {}),
+    (STAFF, "GET /staff/milestone", None, {"name": "past"}),
+    (STAFF, "GET /staff/milestone/grades.csv", None, {"name": "past"}),
+    (STAFF, None, "GetGrades", {"milestone": "past"}),
+    (STAFF, "GET /staff/entries.zip", "DownloadEntries", {}),
+    (STAFF, "GET /staff/collusion", "FindCollusion", {}),
+    (STAFF, "POST /staff/extensions", "MoveDeadline", {"team": "owls", "milestone": "past"}),
+    (ORGANISER, "POST /staff/extensions", None, {"milestone": "spare", "time": "2001-01-01T00:00"}),
+    (ORGANISER, None, "MoveDeadline", {"milestone": "spare", "time": 1}),
+    (ORGANISER, "POST /staff/milestones", None, {**MILESTONE, "score": 55, "time": "1970-01-02T00:00"}),
+    (ORGANISER, None, "AddMilestone", {**MILESTONE, "target": 0.55}),
+    (ORGANISER, "POST /staff/milestones/remove", "RemoveMilestone", {"name": "{new_milestone}"}),
+    (ORGANISER, "GET /team/version/files", "DownloadBot", {"bot": "root/sphinx"}),
+    (ORGANISER, "GET /team/version", "GetLogs", {"bot": "root/sphinx"}),
+    (ORGANISER, None, "SubmitBot", {"name": "sphinx", "hidden": True}),
+    (ORGANISER, "POST /staff/disqualifications", "Disqualify", {"team": "leavers", "reason": "It left."}),
+    (ORGANISER, "GET /staff/audit", "ListAudit", {}),
+    (ORGANISER, "GET /staff/person", None, {"id": "leaver"}),
+    (ORGANISER, "POST /staff/people/add", None, {"person": "{fresh}", "role": "assistant"}),
+    (ORGANISER, None, "AddPerson", {"name": "{fresh}"}),
+    (ORGANISER, "POST /staff/people/role", "SetRole", {"person": "leaver", "role": "entrant"}),
+    (ORGANISER, "POST /staff/people/link", "ReplaceLink", {"person": "leaver"}),
+    (ORGANISER, "POST /staff/people/move", "MovePerson", {"person": "leaver", "team": "elsewhere"}),
+    (ORGANISER, "POST /staff/people/remove", "RemovePerson", {"person": "leaver"}),
+    (ORGANISER, "POST /staff/people/erase", "ErasePerson", {"person": "{new_person}"}),
+    (ORGANISER, "POST /staff/people/import", "ImportRoster", {"text": "id\nlisted"}),
+    (ORGANISER, "POST /staff/settings", "SetContest", {"team_size": 4}),
+    (ORGANISER, "POST /staff/people/joining", "SetJoining", {"open": True}),
+    (ORGANISER, "POST /staff/deadline", "SetDeadline", {}),
+    (ORGANISER, "GET /staff/finals", None, {}),
+    (ORGANISER, "POST /staff/finals/plan", None, {"deals": 1}),
     (ORGANISER, None, "PlanTournament", {"tournament": {"bots": ["greedy", "random"]}}),
+    (ORGANISER, "POST /staff/finals", None, {"name": "final", "deals": 1}),
+    (ORGANISER, None, "StartTournament", {"name": "cup", "bots": ["greedy", "random"], "deals": 1}),
     (ORGANISER, None, "ExtendTournament", {"name": "played"}),
-    (ORGANISER, None, "CancelTournament", {"name": "cup"}),
+    (ORGANISER, "POST /staff/finals/cancel", "CancelTournament", {"name": "played"}),
+    (ORGANISER, "POST /staff/finals/publish", "PublishTournament", {"name": "played"}),
 ]
-SERVICES = {arena_pb2: ArenaServiceStub, contest_pb2: ContestServiceStub, play_pb2: PlayServiceStub}
+# What a visitor still gets from a private contest.
+WAYS_IN = {
+    *("GET /sign-in", "POST /sign-in", "POST /sign-out", "GET /join", "POST /join", "Join", "GetServerInfo"),
+    *("GET /healthz", "GET /metrics", f"GET {small_install.PATH}", "GET /static/{asset}", "GET /editor/{script}"),
+}
+SERVICES = {
+    arena_pb2: ArenaServiceStub,
+    contest_pb2: ContestServiceStub,
+    course_pb2: CourseServiceStub,
+    play_pb2: PlayServiceStub,
+}
 CALLS = {
     name: (module, method)
     for module in SERVICES
@@ -141,6 +190,12 @@ def server(tmp_path_factory):
             own = client.ask("StartOwnBotGame", bot="fox").game.id.removeprefix("own.")
             eventually(lambda: client.ask("GetChallenge", id=1).challenge.over, 120)
         eventually(lambda: (row := server.rows().get("foxes/flaky v1")) and row.faults, 120)
+        server.tokens["helper"] = accounts.add(server.db, "helper", assistant=True)
+        with server.client("root") as client:
+            client.await_trial(client.submit("sphinx", zipped({"bot.py": TALKS}), hidden=True))
+            for name, due in (("past", time.time()), ("spare", 0)):
+                client.ask("AddMilestone", name=name, against="greedy", target=0.5, due=due, deals=1)
+            eventually(lambda: client.ask("ListMilestones", team="foxes").standings[-1].HasField("score"), 120)
         house = ("--bot", "greedy", "--bot", "random", "--deals", 1)
         server.arena("root", "run", *house, "--name", "played")
         server.arena("root", "run", *house, "--name", "knockout", "--schedule", "knockout")
@@ -176,6 +231,13 @@ def filled(server, fields):
     places = {**server.places, "fresh": f"team {time.monotonic_ns()}"}
     if "{join_link}" in fields.values() or "team" in fields:
         places["join_link"] = joining.set_open(server.db, LOCAL_USER, True)
+    if "{new_person}" in fields.values():
+        enrol(server, places.setdefault("new_person", places["fresh"]), "newcomers")
+    if "{new_milestone}" in fields.values():
+        with server.client("root") as client:
+            client.ask(
+                "AddMilestone", name=places.setdefault("new_milestone", places["fresh"]), against="greedy", target=1
+            )
     return {name: value.format(**places) if isinstance(value, str) else value for name, value in fields.items()}
 
 
@@ -192,11 +254,11 @@ def ask_route(server, pages, route, fields):
 
 def by_route(server, id, route, fields):
     answer = ask_route(server, signed_in(server, id), route, fields)
-    # A conflict comes after the rights have been checked.
-    assert answer.status in (200, 303, 401, 403, 409), answer.text
+    # A conflict comes after the rights have been checked. To an assistant, a hidden bot does not exist.
+    assert answer.status in (200, 303, 401, 403, 409) or (answer.status, id) == (404, "helper"), answer.text
     if answer.status == 401 or answer.headers.get("Location") == "/sign-in":
         return "sign in", answer.text
-    return "forbidden" if answer.status == 403 else "allowed", answer.text
+    return "forbidden" if answer.status in (403, 404) else "allowed", answer.text
 
 
 def by_call(server, id, name, fields):
@@ -220,6 +282,8 @@ def by_call(server, id, name, fields):
                 grpc.StatusCode.ALREADY_EXISTS,
                 grpc.StatusCode.RESOURCE_EXHAUSTED,
             }
+            if (error.code(), id) == (grpc.StatusCode.NOT_FOUND, "helper"):
+                return "forbidden", error.details()
             assert error.code() in {*STATUSES, *later}, error.details()
             return STATUSES.get(error.code(), "allowed"), error.details()
 
@@ -233,7 +297,7 @@ def test_each_route_and_call_keeps_to_the_table(server, allowed, route, call, fi
                 continue
             outcome, text = ask(server, id, name, filled(server, fields))
             assert outcome == expected, f"{name} for the {who}: {text[-300:]}"
-            if who not in TEAM and name != f"GET {small_install.PATH}":
+            if who not in READERS and name != f"GET {small_install.PATH}":
                 assert SECRET not in text and not re.search(rf'[>"]{PERSON}["<]', text), f"{name} tells the {who}"
             if id and fields.get("token_only") and outcome == "allowed":
                 server.tokens[id] = signing_in.replace_token(server.db, LOCAL_USER, id).token
@@ -243,7 +307,8 @@ def test_the_table_has_every_route_and_every_call(server):
     def shape(route):
         return re.sub(r"\{\w+\}", "{}", route)
 
-    app = create_app(server.db, SimpleNamespace(contest=SimpleNamespace(db=server.db), own_bot_games=None))
+    contest = SimpleNamespace(db=server.db, is_private=False)
+    app = create_app(server.db, SimpleNamespace(contest=contest, own_bot_games=None))
     served = {
         f"{method} {route.path}" if hasattr(route, "methods") else f"GET {route.path}/{{file}}"
         for route in app.routes
@@ -279,7 +344,7 @@ def test_a_challenge_gives_away_nothing_of_the_rival(server):
     ids=lambda value: value if isinstance(value, str) else "",
 )
 def test_no_form_can_be_posted_from_another_site(server, route, fields):
-    pages, fields = signed_in(server, "mate"), filled(server, fields)
+    pages, fields = signed_in(server, "root"), filled(server, fields)
     if route.startswith("POST /api/play"):
         # Another site can send a form, but no JSON.
         assert pages.post(route.format(**server.places).split()[1], **fields).status == 415
@@ -287,3 +352,19 @@ def test_no_form_can_be_posted_from_another_site(server, route, fields):
     for token in ("", signed_in(server, "rival").csrf):
         pages.csrf = token
         assert ask_route(server, pages, route, fields).status == 403
+
+
+def test_a_private_contest_gives_a_visitor_only_the_ways_in_and_a_rival_what_is_public(server):
+    server.kill()
+    server.flags += ("--private",)
+    server.start()
+    for allowed, route, call, fields in RIGHTS:
+        for ask, name in ((by_route, route), (by_call, call)):
+            if not name:
+                continue
+            outcome, text = ask(server, None, name, filled(server, fields))
+            assert outcome == ("allowed" if name in WAYS_IN else "sign in"), name
+            if name != f"GET {small_install.PATH}" and not name.startswith(("GET /static", "GET /editor")):
+                assert not re.search(rf"foxes|owls|greedy|\b{PERSON}\b", text), name
+            if allowed == ANYONE and "/api/play/" not in name:  # The restart has closed that game.
+                assert ask(server, "rival", name, filled(server, fields))[0] == "allowed", name

@@ -103,7 +103,7 @@ def test_accounts_are_listed_and_a_revoked_one_can_have_a_new_token(server):
     old = accounts.add(server.db, "=1+1 <b>")
     accounts.revoke(server.db, "=1+1 <b>")
     assert (
-        '{"name": "=1+1 <b>", "organiser": false, "revoked": true}'
+        '{"name": "=1+1 <b>", "organiser": false, "assistant": false, "revoked": true}'
         in arena("token", "list", "--json", "--data", server.data).stdout
     )
     new = accounts.add(server.db, "=1+1 <b>")

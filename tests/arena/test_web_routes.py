@@ -22,6 +22,9 @@ from support.browser import fetch, serving
 CUP = f"/tournaments/{web.CUP}"
 LADDER = f"/tournaments/{web.LADDER}"
 
+# These need a running contest or a knockout, and the table of rights tries them on one.
+OF_A_CONTEST = "/(sign-in|team|staff|healthz|bracket)$"
+
 
 @pytest.fixture(scope="module")
 def db(tmp_path_factory):
@@ -39,7 +42,7 @@ def everything(url):
     """The text of each address that links lead to, and of the data behind it. Of the replays, only the first deal's."""
     found, waiting = {}, [url + "/", url + "/api/tournaments"]
     while waiting:
-        if (address := waiting.pop()) in found or re.search(r"/deals/(?!0/0)", address):
+        if (address := waiting.pop()) in found or re.search(rf"/deals/(?!0/0)|{OF_A_CONTEST}", address):
             continue
         answer = fetch(address)
         assert answer.status == 200, address
@@ -225,7 +228,7 @@ def test_an_empty_store_has_a_first_page(tmp_path):
 def test_each_documented_address_answers(url):
     documented = re.findall(r"^\| `(/[^` ]*)`", (ROOT / "docs/web.md").read_text(), re.MULTILINE)
     assert len(documented) > 12
-    for path in documented:
+    for path in (each for each in documented if not re.search(OF_A_CONTEST, each)):
         filled = re.sub(r"[A-Z]+", lambda name: "dealt" if name[0] == "GAME" else "1", path)
         assert fetch(url + filled).status == 200, path
 

@@ -29,7 +29,7 @@ def is_listed(entry, page, block):
     return block.is_shell and entry["page"] == page and entry["has"] in block.text
 
 
-@pytest.mark.parametrize("page", pages())
+@pytest.mark.parametrize("page", [page for page in pages() if page not in EXCEPTIONS["own_test"]])
 def test_the_commands_of_a_page_work(page, tmp_path):
     blocks = [block for block in blocks_in(page) if not any(is_listed(entry, page, block) for entry in ELSEWHERE)]
     assert all(block.language for block in blocks), "a block with no language could be a command that is never run"
@@ -55,6 +55,7 @@ def test_each_listed_block_exists_and_so_does_what_runs_it():
         assert sum(is_listed(entry, page, block) for block in blocks_in(page)) == 1, f"{entry} must fit one block"
     for entry in ELSEWHERE:
         assert runner_exists(entry["run_by"]), entry
+    assert all(map(runner_exists, EXCEPTIONS["own_test"].values()))
 
 
 def runner_exists(name):

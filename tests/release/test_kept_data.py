@@ -107,6 +107,10 @@ def test_a_server_carries_on_with_its_account_its_upload_and_its_ladder(release)
         records = server.records()
         team = " ".join(re.sub("<.*?>", "", signed_in(server, "ada").get("/team").text).split())
         assert "The final would take fox v1" in team and "Signed in as ada" in team
+        terms = ("--game", before[0]["game"], "--against", "random", "--score", "1%", "--due", "now", "--deals", 2)
+        server.arena("root", "milestone", "add", "first", *terms)
+        (grade,) = json.loads(server.arena("root", "grades", "first", "--json").stdout)["grades"]
+        assert (grade["id"], grade["bot"]) == ("ada", "ada/fox v1") and grade["score"] is not None
     assert zipfile.ZipFile(release.folder / "fox.zip").read("bot.py") == (release.folder / "fox/bot.py").read_bytes()
     assert lost(before, records) == []
     assert len({record["match"] for record in records}) == len(records) > len(before)

@@ -24,7 +24,7 @@ class PageClient:
     """It follows no redirect. Its forms have the token of the last page that had one."""
 
     def __init__(self, url: str) -> None:
-        self.host = urlsplit(url).netloc
+        _, self.host, self._base_path, *_ = urlsplit(url)
         self.cookies = SimpleCookie()
         self.csrf = ""
 
@@ -53,7 +53,7 @@ class PageClient:
         connection = HTTPConnection(self.host, timeout=120)
         try:
             usual = {"Accept-Encoding": "gzip", **({"Cookie": cookie} if cookie else {})}
-            connection.request(method, path, body, {**usual, **headers})
+            connection.request(method, self._base_path + path, body, {**usual, **headers})
             response = connection.getresponse()
             content = response.read()
         finally:

@@ -9,7 +9,22 @@ from typing import Annotated, Any, NoReturn
 import typer
 
 import arena_engine
-from arena.cli.commands import bots, challenge, enter, games, machine, organise, results, roster, run, serve, workbench
+from arena.cli.commands import (
+    bots,
+    challenge,
+    disputes,
+    enter,
+    games,
+    machine,
+    milestones,
+    organise,
+    oversight,
+    results,
+    roster,
+    run,
+    serve,
+    workbench,
+)
 from arena.terminal import INTERRUPTED
 from arena_engine.errors import ArenaError
 
@@ -53,7 +68,22 @@ def build_app() -> typer.Typer:
             check_full_install(context.invoked_subcommand)
 
     # In the order of `arena --help`.
-    for module in (run, results, games, workbench, serve, organise, roster, enter, bots, challenge, machine):
+    for module in (
+        run,
+        results,
+        games,
+        workbench,
+        serve,
+        organise,
+        roster,
+        oversight,
+        milestones,
+        disputes,
+        enter,
+        bots,
+        challenge,
+        machine,
+    ):
         module.register(app)
     return app
 

@@ -1,17 +1,19 @@
 """Plain lists, times and the progress bar, as the commands show them."""
 
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
+from typing import Any
 
 from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
 from arena.terminal import err, out
-from arena_engine.errors import ArenaError
+from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.model.text import printable
 
 
@@ -34,7 +36,7 @@ def print_list(name: str, columns: Sequence[str], rows: Sequence[Mapping[str, ob
 
 
 def _cell(value: object) -> str:
-    if isinstance(value, bool):
+    if value is None or isinstance(value, bool):
         return "yes" if value else ""
     return ", ".join(value) if isinstance(value, list) else printable(str(value))
 
@@ -45,6 +47,20 @@ def save_new(file: Path, content: bytes) -> None:
             saved.write(content)
     except OSError as error:
         raise ArenaError(f"{file} cannot be written: {error.strerror}.") from None
+
+
+def parse_time(text: str) -> float | None:
+    """A date with a time, which is local unless it has a zone; `now`; or `none`."""
+    plain = text.strip().upper()
+    try:
+        # A date alone could mean the day's start or its end.
+        return datetime.fromisoformat(plain).timestamp() if ":" in plain else {"NOW": time.time(), "NONE": None}[plain]
+    except (KeyError, ValueError, OverflowError):
+        raise ArenaError(f"{quoted(text)} is not a date and a time. Write 2027-03-01 17:00, now or none.") from None
+
+
+def with_local_times(row: Mapping[str, Any], *keys: str) -> dict[str, Any]:
+    return {key: local_time(value) if key in keys and value is not None else value for key, value in row.items()}
 
 
 def local_time(seconds: float) -> str:

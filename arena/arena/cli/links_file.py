@@ -1,8 +1,6 @@
 """The file of new people's links. They are given only once, so it is opened first and never written over."""
 
-import csv
 import os
-import re
 import tempfile
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,9 +8,9 @@ from itertools import count
 from pathlib import Path
 from typing import Any
 
+from arena.contest.spreadsheets import links_csv
 from arena.terminal import note
 from arena_engine.errors import ArenaError
-from arena_tournaments.ratings.report import spreadsheet_cell
 
 
 @contextmanager
@@ -27,17 +25,8 @@ def links_file(path: Path) -> Iterator[Callable[[Iterable[Any]], None]]:
     os.close(descriptor)
 
     def write(added: Iterable[Any]) -> None:
-        rows = [
-            (each.person.id, each.person.team, each.token, each.link, each.person.name, each.person.email)
-            for each in added
-        ]
-        # A spreadsheet takes a file for UTF-8 only if it starts with a byte order mark.
-        encoding = "utf-8" if all(cell.isascii() for row in rows for cell in row) else "utf-8-sig"
         try:
-            with open(scratch, "w", encoding=encoding, newline="") as file:
-                writer = csv.writer(file, lineterminator="\n")
-                writer.writerow(("id", "team", "token", "link", "name", "email"))
-                writer.writerows(map(_cell, row) for row in rows)
+            Path(scratch).write_bytes(links_csv(added).encode())
             if path.exists():
                 note(f"The earlier {path} is kept as {path.rename(_free_name(path))}.")
             os.replace(scratch, path)
@@ -49,11 +38,6 @@ def links_file(path: Path) -> Iterator[Callable[[Iterable[Any]], None]]:
         yield write
     finally:
         Path(scratch).unlink(missing_ok=True)
-
-
-def _cell(text: str) -> str:
-    """A plain number, as most ids are, comes through a spreadsheet unchanged, and scripts want it bare."""
-    return text if re.fullmatch(r"[1-9][0-9]{0,14}", text) else str(spreadsheet_cell(text))
 
 
 def _free_name(path: Path) -> Path:

@@ -10,6 +10,7 @@ TOURNAMENTS: Final = "Tournaments"
 GAMES: Final = "Games and records"
 WORKBENCH: Final = "Writing a bot"
 SERVER: Final = "Contests"
+COURSE: Final = "Courses"
 SETUP: Final = "This machine"
 
 # When the command began, from which a --budget counts.

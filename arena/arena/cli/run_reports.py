@@ -47,7 +47,7 @@ def bracket_lines(bracket: Sequence[Stage]) -> Iterator[str]:
     for stage in bracket:
         yield stage.name
         for heat in stage.heats:
-            names = [f"({bot.seed}) {printable(bot.bot)}" for bot in heat.bots]
+            names = [f"({bot.seed}) {printable(bot.bot)}{' (disqualified)' * bot.disqualified}" for bot in heat.bots]
             sides = [names[: heat.go_on], names[heat.go_on :]] if heat.decided else [names]
             state = "undecided" if not heat.decided else counted(heat.deals, "deal") + ", still close" * heat.close
             yield f"  {' | '.join(map(', '.join, sides))}  [{state}]"

@@ -16,9 +16,10 @@ from arena_engine.errors import ArenaError, quoted
 from arena_engine.general.loading import unpacked
 from arena_protocol.channels import bearer, open_channel
 from arena_protocol.v1 import arena_pb2 as pb
-from arena_protocol.v1 import contest_pb2
+from arena_protocol.v1 import contest_pb2, course_pb2
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
 from arena_protocol.v1.contest_pb2_grpc import ContestServiceStub
+from arena_protocol.v1.course_pb2_grpc import CourseServiceStub
 from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.table import Table
 
@@ -115,9 +116,12 @@ class Client:
             raise self.endpoint.explain(error.code(), error.details()) from None
 
     def ask(self, method: str, **fields: object) -> Any:
-        """Makes a call of `ContestService`, by its name and its request's fields."""
-        request = getattr(contest_pb2, f"{method}Request")(**fields)
-        return getattr(ContestServiceStub(self._channel), method)(request, metadata=self.metadata)
+        """Makes a call of `ContestService` or `CourseService`, by its name and its request's fields."""
+        is_course = hasattr(course_pb2, f"{method}Request")
+        messages, stub = (course_pb2, CourseServiceStub) if is_course else (contest_pb2, ContestServiceStub)
+        return getattr(stub(self._channel), method)(
+            getattr(messages, f"{method}Request")(**fields), metadata=self.metadata
+        )
 
     def game(self, id: str) -> Game:
         """One of the server's general games. Its code runs only if it is played."""
@@ -127,9 +131,9 @@ class Client:
     def info(self) -> pb.GetServerInfoResponse:
         return self.stub.GetServerInfo(pb.GetServerInfoRequest(), metadata=self.metadata)
 
-    def submit(self, name: str, archive: bytes) -> pb.BotVersion:
+    def submit(self, name: str, archive: bytes, hidden: bool = False) -> pb.BotVersion:
         pieces = (
-            pb.SubmitBotRequest(name=name, chunk=archive[at : at + _CHUNK_BYTES])
+            pb.SubmitBotRequest(name=name, chunk=archive[at : at + _CHUNK_BYTES], hidden=hidden)
             for at in range(0, len(archive) or 1, _CHUNK_BYTES)
         )
         return self.stub.SubmitBot(pieces, metadata=self.metadata).version

@@ -4,6 +4,7 @@ import hashlib
 import secrets
 import time
 from typing import Final
+from urllib.parse import urlsplit
 
 from arena_tournaments.store import access_codes as stored
 from arena_tournaments.store import contest_settings
@@ -47,12 +48,15 @@ def holder_of(db: Database, kind: CodeKind, secret: str) -> str | None:
 
 def url(db: Database) -> str:
     """Where people reach the pages."""
-    return contest_settings.read(db, "url") or contest_settings.read(db, "listening_url") or DEFAULT_URL
+    given = contest_settings.read(db, "url") or contest_settings.read(db, "listening_url") or DEFAULT_URL
+    base_path = contest_settings.read(db, "base_path") or ""
+    return given if urlsplit(given).path else given + base_path
 
 
-def note_listening_url(db: Database, address: str) -> None:
+def note_listening_url(db: Database, address: str, base_path: str = "") -> None:
     """Links begin with it, unless the organiser has given another address."""
     contest_settings.write(db, "listening_url", address)
+    contest_settings.write(db, "base_path", base_path)
 
 
 def cookie_key(db: Database) -> str:

@@ -23,7 +23,7 @@ class Credentials(NamedTuple):
     link: str
 
 
-def add(db: Database, name: str, organiser: bool = False) -> str:
+def add(db: Database, name: str, organiser: bool = False, assistant: bool = False) -> str:
     """The token of a new person, in a team of one. Someone whose token was revoked keeps their team."""
     name = valid_name(name, "an account")
     with db.transaction():
@@ -38,7 +38,7 @@ def add(db: Database, name: str, organiser: bool = False) -> str:
         known = people.with_id(db, name)
         if not known and (team := team_spelt_like(db, name)):
             raise NameTaken(f"There is a team named {quoted(team)} already. Give another name.")
-        role = Role.ORGANISER if organiser else Role.ENTRANT
+        role = Role.ORGANISER if organiser else Role.ASSISTANT if assistant else Role.ENTRANT
         people.save(db, replace(known or Person(name, name, name), role=role))
         return new_token(db, name)
 

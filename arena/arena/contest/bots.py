@@ -6,10 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Final, NamedTuple
 
-from arena.contest import entries, versions
+from arena.contest import audit, entries, versions
 from arena.contest.context import Contest
 from arena.contest.refusals import NotFound
 from arena.contest.rights import Caller
+from arena.contest.tournaments import visible
 from arena.contest.unrated_match import UnratedMatch
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.model.settings import LADDER
@@ -36,28 +37,38 @@ class TrialReport(NamedTuple):
     output: str
 
 
-def listed(contest: Contest, all_versions: bool) -> list[Listed]:
+def listed(contest: Contest, caller: Caller, all_versions: bool) -> list[Listed]:
     """By default, only the versions that are playing, on trial or an entry for a final."""
     entered, connected = set(entries.for_final(contest.db)), contest.connections.connected()
     return [
         Listed(version, not version.is_upload and version.bot in connected, version in entered)
         for version in sorted(stored.listed(contest.db), key=lambda version: (version.bot, version.number))
-        if all_versions or version.is_live or version in entered
+        if caller.knows_of(version) and (all_versions or version.is_live or version in entered)
     ]
+
+
+def read(db: Database, caller: Caller, bot: str, action: str) -> Version:
+    """The version, if the caller may read it. The staff's reading of another team's or a hidden one is logged."""
+    version = versions.find(db, caller.readable_bot(db, bot))
+    if version.is_hidden or version.owner != caller.signed_in().team:
+        audit.record_reading(db, caller, action, version.owner, version.label)
+    return version
 
 
 def trial_report(db: Database, caller: Caller, bot: str) -> TrialReport | None:
     """None until the trial is over."""
-    version = versions.find(db, caller.own_bot(db, bot))
+    version = read(db, caller, bot, "read a log")
     return None if version.state is BotState.TRIAL else TrialReport(version, *stored.trial_report(db, version))
 
 
 def retire(contest: Contest, caller: Caller, bot: str) -> Version:
     db = contest.db
     name = caller.own_bot(db, bot)
-    if any(entry.bot == name.bot for entry in entries.for_final(db)):
-        entries.check_open(db, caller)
-    version = versions.retire(db, name)
+    with db.transaction():
+        if any(entry.bot == name.bot for entry in entries.of_every_team(db)):
+            entries.check_open(db, caller)
+        version = versions.retire(db, name)
+        audit.record(db, caller, "retired a bot", name.owner, detail=name.bot)
     contest.wake()
     return version
 
@@ -74,13 +85,14 @@ def restore(contest: Contest, caller: Caller, bot: str) -> Version:
         if not version.is_upload:
             raise ArenaError(f"{version.bot} dials in, so it has no earlier version.")
         version = versions.restore(db, version, submission)
+        audit.record(db, caller, "restored a version", name.owner, detail=version.label)
     contest.wake()
     return version
 
 
 def failed_match(db: Database, caller: Caller, bot: str) -> UnratedMatch:
     """The match in which a version failed its trial."""
-    version = versions.find(db, caller.own_bot(db, bot))
+    version = read(db, caller, bot, "read a log")
     if version.state is not BotState.REJECTED or not (failed := stored.failed_match(db, version)):
         raise NotFound(f"{version.label} has failed no match of a trial.")
     setup, match = failed
@@ -103,17 +115,18 @@ def source(db: Database, caller: Caller, bot: str) -> dict[str, str | None]:
 
 
 def archive(db: Database, caller: Caller, bot: str) -> Path:
-    version = versions.find(db, caller.own_bot(db, bot))
+    version = read(db, caller, bot, "read files")
     if not version.is_upload:
         raise ArenaError(f"{version.bot} dials in, so the server has no files of it.")
+    if not version.has_files:
+        raise NotFound(f"The files of {version.label} were erased.")
     return db.archive(version.digest)
 
 
 def log(db: Database, caller: Caller, bot: str, tournament_name: str | None) -> str:
     """What a contest's bot printed in a tournament, or by default in its trial and on the ladder."""
-    name = caller.own_bot(db, bot)
-    version = versions.find(db, name)
-    tournament = tournaments.find(db, tournament_name or LADDER)
+    name, version = caller.readable_bot(db, bot), read(db, caller, bot, "read a log")
+    tournament = visible(db, caller, tournament_name or LADDER)
     entrants = [each for each in tournaments.entrants(db, tournament.id).values() if each.name == version.bot]
     if tournament.is_endless:
         reason, output = stored.trial_report(db, version)

@@ -4,7 +4,7 @@ import time
 from dataclasses import dataclass
 from typing import Final
 
-from arena.contest import versions
+from arena.contest import audit, entries, versions
 from arena.contest.context import Contest
 from arena.contest.names import BotName
 from arena.contest.refusals import Forbidden, NotFound, NotNow, OverLimit
@@ -17,7 +17,7 @@ from arena_tournaments.model.entrants import Entrant, Kind, house_entrant
 from arena_tournaments.model.settings import LADDER, TimeLimits
 from arena_tournaments.schedules import challenge as schedule
 from arena_tournaments.store import challenges as stored
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import disqualifications, tournaments
 from arena_tournaments.store import versions as stored_versions
 from arena_tournaments.store.challenges import Challenge
 from arena_tournaments.store.database import Database
@@ -46,6 +46,7 @@ def start(contest: Contest, caller: Caller, rival: str, bot: str = "", game: str
     db = contest.db
     with db.transaction():
         own = playable_upload(db, caller, bot)
+        entries.check_not_disqualified(db, own.owner)
         other = _rival(db, caller, own, rival)
         setup = shared_setup(contest, game, own.entrant(db), other)
         if not 0 <= deals <= MAX_DEALS:
@@ -63,7 +64,7 @@ def playable_upload(db: Database, caller: Caller, bot: str) -> Version:
     """One of the caller's. With no name, the one in play that the team submitted last."""
     if bot:
         return _uploaded(versions.find_playable(db, caller.own_bot(db, bot)))
-    own = stored_versions.of_owner(db, caller.signed_in().team)
+    own = [each for each in stored_versions.of_owner(db, caller.signed_in().team) if not each.is_hidden]
     if not (playing := [each for each in own if each.is_upload and each.state is BotState.ACTIVE]):
         raise NotNow("Your team has no uploaded bot that has passed its trial.")
     return playing[-1]
@@ -84,19 +85,21 @@ def find(db: Database, caller: Caller, id: int) -> Challenge:
     caller.signed_in()
     if not (found := stored.find(db, id)):
         raise NotFound(f"There is no challenge {id}. A team's latest {KEPT_EACH} are kept.")
-    if not caller.acts_for(found.team):
+    if not caller.may_read(found.team):
         raise Forbidden("Only the team that made a challenge and the organiser may see it.")
     return found
 
 
 def output(db: Database, caller: Caller, id: int) -> str:
     """What the challenger printed."""
-    return stored.output(db, find(db, caller, id).id)
+    if (found := find(db, caller, id)).team != caller.signed_in().team:
+        audit.record_reading(db, caller, "read a log", found.team, f"challenge {found.id}")
+    return stored.output(db, found.id)
 
 
 def of_team(db: Database, caller: Caller, team: str = "", count: int = KEPT_EACH) -> list[Challenge]:
     """Newest first."""
-    return stored.of_team(db, caller.own_team(db, team), count)
+    return stored.of_team(db, caller.readable_team(db, team), count)
 
 
 def left(contest: Contest, team: str) -> int:
@@ -114,7 +117,7 @@ def house_bots(db: Database) -> list[str]:
 
 
 def rival_bots(db: Database, team: str) -> list[str]:
-    playing = stored_versions.in_state(db, BotState.ACTIVE)
+    playing = versions.in_public_play(db)
     return sorted(version.bot for version in playing if version.is_upload and version.owner != team)
 
 
@@ -164,6 +167,8 @@ def finish(db: Database, challenge: Challenge, played: schedule.Challenge) -> No
 
 
 def _uploaded(version: Version) -> Version:
+    if version.is_hidden:
+        raise ArenaError(f"{version.bot} is hidden, and plays only in milestones.")
     if not version.is_upload:
         raise ArenaError(f"{version.bot} dials in. Only uploaded bots play outside the ladder and tournaments.")
     return version
@@ -173,9 +178,11 @@ def _rival(db: Database, caller: Caller, own: Version, text: str) -> Entrant:
     if (text := text.strip()) in (house := house_bots(db)):
         return house_entrant(text)
     name = BotName.look_up(db, text, own.owner)
-    if not stored_versions.of_bot(db, name.bot):
+    if not any(map(caller.knows_of, stored_versions.of_bot(db, name.bot))):
         raise NotFound(f"There is no bot {quoted(text)}. {suggest(text, [*house, *rival_bots(db, own.owner)])}")
     version = _uploaded(versions.find_playable(db, name))
+    if version.owner in disqualifications.reasons(db):
+        raise NotNow(f"{version.owner} is disqualified.")
     if version == own:
         raise ArenaError(f"{own.label} cannot challenge itself. Name another bot, or another version.")
     if version.state is not BotState.ACTIVE and not caller.acts_for(version.owner):

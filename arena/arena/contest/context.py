@@ -1,8 +1,8 @@
 """What the rules need to know of the server that runs the contest."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from arena_engine import Setup
 from arena_tournaments.model.entrants import Entrant
@@ -17,6 +17,14 @@ class Connections(Protocol):
 
     def ask_to_leave(self, bot: str) -> None:
         """The bot gets no new matches, and is hung up on when its open ones are over."""
+
+
+class Workload(NamedTuple):
+    # What keeps the server from playing, if anything does.
+    trouble: str = ""
+    # Each node's workers.
+    nodes: Mapping[str, int] = {}
+    busy_workers: int = 0
 
 
 @dataclass(frozen=True)
@@ -38,3 +46,6 @@ class Contest:
     challenges_per_hour: int = 20
     # Whether a bot.toml may have `requirements`, which this machine and the nodes then download.
     allows_requirements: bool = False
+    # Whether only those who are signed in may see names, tables and records.
+    is_private: bool = False
+    workload: Callable[[], Workload] = Workload

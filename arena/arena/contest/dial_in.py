@@ -2,13 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from arena.contest import accounts, versions
+from arena.contest import accounts, entries, versions
 from arena.contest.context import Contest
 from arena.contest.refusals import NotNow
 from arena.contest.rights import Caller
 from arena_engine.errors import ArenaError
 from arena_engine.games import GAMES
-from arena_tournaments.store import versions as stored
 from arena_tournaments.store.database import Database
 
 
@@ -18,6 +17,7 @@ def admit(db: Database, caller: Caller, bot: str, games: Sequence[str]) -> str:
         raise ArenaError("A bot that dials in must give its name in its hello.")
     name = caller.own_new_bot(bot)
     accounts.find_team(db, name.owner)
+    entries.check_not_disqualified(db, name.owner)
     versions.add_dial_in(db, name, games)
     return name.bot
 
@@ -46,4 +46,4 @@ def revoked(db: Database, tokens: Mapping[str, str]) -> set[str]:
 
 def may_stay(db: Database) -> set[str]:
     """Any other dialled-in bot was retired or replaced by an upload, and leaves after its open matches."""
-    return {version.bot for version in stored.in_state(db, stored.BotState.ACTIVE) if not version.is_upload}
+    return {version.bot for version in versions.in_public_play(db) if not version.is_upload}

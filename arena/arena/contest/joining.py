@@ -4,7 +4,7 @@ import secrets
 import time
 import unicodedata
 
-from arena.contest import access_codes, accounts, entries, settings
+from arena.contest import access_codes, accounts, audit, entries, settings
 from arena.contest.accounts import Credentials
 from arena.contest.names import valid_name
 from arena.contest.refusals import Forbidden, NameTaken, NotNow, OverLimit, WrongSecret
@@ -27,6 +27,7 @@ def set_open(db: Database, caller: Caller, wanted: bool) -> str:
     """Gives a new join link, which replaces the last. Closing ends it and every team's invitation."""
     caller.organiser()
     with db.transaction():
+        audit.record(db, caller, "made a join link" if wanted else "closed joining")
         if wanted:
             return access_codes.issue_link(db, CodeKind.JOIN, "")
         stored.remove_all(db, CodeKind.JOIN)
@@ -41,6 +42,7 @@ def invite(db: Database, caller: Caller, team: str = "") -> str:
         if not is_open(db):
             raise NotNow("In this contest the organiser makes the teams.")
         _check_room(db, team)
+        audit.record(db, caller, "made an invitation", team)
         return access_codes.issue_link(db, CodeKind.INVITATION, team)
 
 
@@ -68,13 +70,14 @@ def join(db: Database, pasted: str, name: str, email: str = "", new_team: str = 
             raise OverLimit(f"The contest has {MAX_PEOPLE:,} people, which is the limit.")
         person = Person(f"joined-{secrets.token_hex(6)}", name, team, email)
         entries.submission(db, Caller(person), time.time())
+        audit.record(db, Caller(person), "joined", team)
         return accounts.admit(db, person)
 
 
 def _check_room(db: Database, team: str) -> None:
     members, most = people.members(db, team), settings.read(db).team_size
-    if any(member.organiser for member in members):
-        raise Forbidden("Nobody can join an organiser's team by a link.")
+    if any(member.is_staff for member in members):
+        raise Forbidden("Nobody can join an organiser's or an assistant's team by a link.")
     if len(members) >= most:
         raise OverLimit(f"{team} is full: the limit for a team is {most}.")
 

@@ -5,7 +5,8 @@ import unicodedata
 from dataclasses import dataclass
 from typing import Final, Self
 
-from arena_engine.errors import ArenaError, quoted
+from arena.contest.refusals import NotFound
+from arena_engine.errors import ArenaError, quoted, suggest
 from arena_tournaments.model.text import is_name
 from arena_tournaments.store import versions
 from arena_tournaments.store.database import Database
@@ -55,3 +56,9 @@ class BotName:
     @property
     def bot(self) -> str:
         return f"{self.owner}/{self.name}"
+
+
+def no_such_bot(db: Database, name: BotName) -> NotFound:
+    """Those who may not know of a hidden bot are told this of it too."""
+    bots = sorted({version.bot for version in versions.listed(db) if not version.is_hidden})
+    return NotFound(f"There is no bot {quoted(name.bot)}. {suggest(name.bot, bots)}")

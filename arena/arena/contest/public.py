@@ -1,6 +1,7 @@
 """A tournament as anyone may see it. Pages, JSON routes and the static site all read through this."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
@@ -8,12 +9,13 @@ from pathlib import PurePath
 from typing import Any, Final
 
 from arena.contest.refusals import NotFound
+from arena.contest.rights import VISITOR, Caller
 from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.model.settings import LADDER
 from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.table import Table
-from arena_tournaments.store import browsing, final_secrets, matches, tables, tournaments
+from arena_tournaments.store import browsing, disqualifications, final_secrets, matches, tables, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, State, Tournament
 
@@ -56,7 +58,12 @@ class PublicTournament:
     @cached_property
     def bracket(self) -> list[Stage]:
         """Empty unless it is a knockout."""
-        return tournaments.findings_of(self.db, self.tournament.id).bracket
+        return tables.bracket_of(self.db, self.tournament.id)
+
+    @cached_property
+    def disqualified(self) -> list[str]:
+        """The teams whose matches its tables and its lists leave out."""
+        return sorted(set(disqualifications.entrants_of(self.db, self.tournament.id).values()))
 
     @property
     def commitments(self) -> list[str]:
@@ -118,10 +125,18 @@ class PublicTournament:
         )
 
     def fault_counts(self, event: EventProgress, bot: Bot) -> list[browsing.FaultCount]:
+        left_out = Counter(disqualifications.faults_left_out(self.db, event.id))
         return [
-            count._replace(first_message=self._public_message(bot.id, count.first_message) or matches.WITHHELD)
+            count._replace(
+                times=times, first_message=self._public_message(bot.id, count.first_message) or matches.WITHHELD
+            )
             for count in browsing.fault_counts(self.db, event.id, bot.id)
+            if (times := count.times - left_out[bot.id, count.kind])
         ]
+
+    def tally(self, event: EventProgress, bot: Bot) -> browsing.Tally:
+        tally = browsing.tallies(self.db, event.id).get(bot.id, browsing.Tally())
+        return tally._replace(deals=tally.deals - disqualifications.deals_left_out(self.db, event.id).get(bot.id, 0))
 
     def share_cards(self, seats: Iterable[int]) -> bool:
         """Whether the rotations of a deal among these entrants have the same cards."""
@@ -149,15 +164,15 @@ class PublicTournament:
         return _FOLDERS.sub("…/", message)
 
 
-def find(db: Database, id: int | None) -> PublicTournament | None:
+def find(db: Database, id: int | None, caller: Caller = VISITOR) -> PublicTournament | None:
     """The tournament with this id, or with None the ladder."""
     found = browsing.tournament(db, (browsing.id_of(db, LADDER) or 0) if id is None else id)
-    return PublicTournament(db, found) if found else None
+    return PublicTournament(db, found) if found and (caller.is_organiser or not found.held_back) else None
 
 
-def latest(db: Database, count: int, before: int | None = None) -> list[Tournament]:
+def latest(db: Database, count: int, before: int | None = None, caller: Caller = VISITOR) -> list[Tournament]:
     """Newest first, from those with an id below `before`."""
-    return browsing.latest_tournaments(db, count, before)
+    return browsing.latest_tournaments(db, count, before, held_too=caller.is_organiser)
 
 
 def _is_unowned(entrant: Entrant) -> bool:

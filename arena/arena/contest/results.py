@@ -45,7 +45,14 @@ def pooled_tables(
 
 def bracket(db: Database, tournament: Tournament) -> list[Stage]:
     """Empty unless it is a knockout."""
-    return tournaments.findings_of(db, tournament.id).bracket
+    return tables.bracket_of(db, tournament.id)
+
+
+def refit_all(db: Database) -> None:
+    """Returns when every table has all that was stored before the call."""
+    for name in tables.with_stale_tables(db):
+        for event in tournaments.find(db, name).events:
+            fit_aside(db, name, event)
 
 
 def records(db: Database, caller: Caller, tournament: Tournament, game: str | None) -> Iterator[dict[str, Any]]:

@@ -3,7 +3,7 @@
 from typing import Final, NamedTuple
 from urllib.parse import urlsplit
 
-from arena.contest import access_codes, entries, small_install
+from arena.contest import access_codes, audit, entries, small_install
 from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena_engine.errors import ArenaError, quoted
@@ -34,6 +34,11 @@ def read(db: Database) -> Settings:
     )
 
 
+def given_url(db: Database) -> str:
+    """Empty unless the organiser has said where the pages are."""
+    return contest_settings.read(db, "url") or ""
+
+
 def wheel_url(contest: Contest) -> str:
     """From where pip installs the small package. Empty if the server has no pages."""
     return access_codes.url(contest.db) + small_install.PATH if contest.has_pages else ""
@@ -62,6 +67,10 @@ def change(
             if not 1 <= team_size <= MAX_TEAM_SIZE:
                 raise ArenaError(f"A team's size is 1 to {MAX_TEAM_SIZE}, not {team_size}.")
             contest_settings.write(db, "team_size", str(team_size))
+        given = {"url": url, "practice": practice, "team size": team_size}
+        changes = [f"{name}: {value}" for name, value in given.items() if value is not None]
+        if changes := changes + ["the front page"] * (about is not None):
+            audit.record(db, caller, "changed settings", detail=", ".join(changes))
         return read(db)
 
 

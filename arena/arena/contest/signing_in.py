@@ -2,7 +2,7 @@
 
 from typing import Final
 
-from arena.contest import access_codes, accounts
+from arena.contest import access_codes, accounts, audit
 from arena.contest.accounts import Credentials
 from arena.contest.refusals import Forbidden, NotSignedIn, WrongSecret
 from arena.contest.rights import Caller
@@ -42,6 +42,7 @@ def replace_link(db: Database, caller: Caller, who: str = "") -> Credentials:
     with db.transaction():
         person = _own(db, caller, who)
         accounts.revoke(db, person.id)
+        audit.record(db, caller, "replaced a link", person.team, person.id)
         return accounts.admit(db, person)
 
 
@@ -50,6 +51,7 @@ def replace_token(db: Database, caller: Caller, who: str = "") -> Credentials:
     with db.transaction():
         if (person := _own(db, caller, who)).revoked:
             raise Forbidden(f"{person.id} was removed, and needs a new link too.")
+        audit.record(db, caller, "replaced a token", person.team, person.id)
         return Credentials(person, accounts.new_token(db, person.id), "")
 
 

@@ -10,7 +10,7 @@ from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena_tournaments.bot_files.shipping import awaits_build
 from arena_tournaments.model.faults import Fault
-from arena_tournaments.store import browsing, people
+from arena_tournaments.store import browsing, disqualifications, people
 from arena_tournaments.store import versions as stored
 from arena_tournaments.store.browsing import FaultCount
 from arena_tournaments.store.tournaments import EventProgress
@@ -43,16 +43,18 @@ class TeamReport:
 
     def __init__(self, contest: Contest, caller: Caller, team: str = "") -> None:
         self._db, self._setups = contest.db, contest.setups
-        self.name = caller.own_team(self._db, team)
+        self.name = caller.readable_team(self._db, team)
         self.members = people.members(self._db, self.name)
         # The one submitted last comes first.
-        self.versions = stored.of_owner(self._db, self.name)[::-1]
+        self.versions = list(filter(caller.knows_of, stored.of_owner(self._db, self.name)[::-1]))
         self.entry = entries.of_team(self._db, self.name)
         self.choice = entries.choice_of(self._db, self.name)
+        # The reason, if it is disqualified.
+        self.disqualified = disqualifications.reasons(self._db).get(self.name, "")
 
     @classmethod
     def with_version(cls, contest: Contest, caller: Caller, bot: str) -> tuple["TeamReport", Version]:
-        version = versions.find(contest.db, caller.own_bot(contest.db, bot))
+        version = versions.find(contest.db, caller.readable_bot(contest.db, bot))
         return cls(contest, caller, version.owner), version
 
     @property
@@ -89,5 +91,5 @@ class TeamReport:
     def _rating(self, event: EventProgress, bot: public.Bot) -> tuple[float, float] | None:
         if row := next((row for row in self._ladder.table(event).rows if row.label == bot.label), None):
             return row.elo, row.error or 0
-        earlier = browsing.history(self._db, event.id, bot.id)
+        earlier = [] if self.disqualified else browsing.history(self._db, event.id, bot.id)
         return (earlier[-1].elo, earlier[-1].error) if earlier else None

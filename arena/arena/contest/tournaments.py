@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
-from arena.contest import entries, versions
+from arena.contest import audit, entries, versions
 from arena.contest.context import Contest
 from arena.contest.names import BotName
 from arena.contest.refusals import NotFound, NotNow
-from arena.contest.rights import Caller
+from arena.contest.rights import LOCAL_USER, Caller
 from arena_engine import Game, Setup
 from arena_engine.errors import ArenaError, quoted, suggest
 from arena_engine.games import GAMES
@@ -21,7 +21,7 @@ from arena_tournaments.readers.tournament_file import gather_settings
 from arena_tournaments.schedules import extension
 from arena_tournaments.schedules.field import fitted_house_bots, still_in, without
 from arena_tournaments.schedules.planning import plan_tournament
-from arena_tournaments.store import final_secrets, tournaments
+from arena_tournaments.store import disqualifications, final_secrets, tournaments
 from arena_tournaments.store.database import Database, StoreError
 from arena_tournaments.store.refitter import fit_aside
 from arena_tournaments.store.tables import standing_of
@@ -38,9 +38,26 @@ def find(db: Database, name: str | None) -> Tournament:
         raise NotFound(str(error)) from None
 
 
-def listed(db: Database) -> list[Tournament]:
+def visible(db: Database, caller: Caller, name: str | None) -> Tournament:
+    """As `find`. To all but the organiser, one that is held back does not exist."""
+    if name and not caller.is_organiser and name not in (published := tournaments.published(db)):
+        raise NotFound(f"There is no tournament named {quoted(name)}. {suggest(name, published)}")
+    return find(db, name if name is not None or caller.is_organiser else tournaments.published(db)[0])
+
+
+def listed(db: Database, caller: Caller = LOCAL_USER) -> list[Tournament]:
     """Newest first."""
-    return [find(db, name) for name in tournaments.names(db)]
+    return [find(db, name) for name in (tournaments.names if caller.is_organiser else tournaments.published)(db)]
+
+
+def publish(db: Database, caller: Caller, name: str, undo: bool = False) -> Tournament:
+    caller.organiser()
+    with db.transaction():
+        if (tournament := find(db, name)).is_endless:
+            raise ArenaError("The ladder is never held back. `arena serve --private` keeps it from visitors.")
+        tournaments.set_held_back(db, tournament.id, undo)
+        audit.record(db, caller, "held back a tournament" if undo else "published a tournament", detail=tournament.name)
+    return find(db, name)
 
 
 def start(contest: Contest, caller: Caller, given: Mapping[str, Any]) -> Tournament:
@@ -54,14 +71,22 @@ def start(contest: Contest, caller: Caller, given: Mapping[str, Any]) -> Tournam
         tournament = tournaments.create(db, settings.name, plan, on_server=True, stem=stem)
         if settings.entrants:
             final_secrets.take(db, tournament.id, plan.entrants.values())
+        tournaments.set_held_back(db, tournament.id, settings.hold_back)
+        audit.record(db, caller, "started a tournament", detail=f"{tournament.name}, a {plan.schedule}")
     contest.wake()
-    return tournament
+    return replace(tournament, held_back=settings.hold_back)
 
 
 def estimate(contest: Contest, caller: Caller, given: Mapping[str, Any]) -> Estimate:
     """What `start` would cost."""
+    return preview(contest, caller, given)[0]
+
+
+def preview(contest: Contest, caller: Caller, given: Mapping[str, Any]) -> tuple[Estimate, list[str]]:
+    """What `start` would cost, and the bots that it would enter."""
     team, settings = caller.organiser().team, _settings(contest, given)
-    return estimate_by_ladder(contest.db, _plan(contest, settings, team, _seeding(contest.db, settings)))
+    plan = _plan(contest, settings, team, _seeding(contest.db, settings))
+    return estimate_by_ladder(contest.db, plan), [bot.label for bot in plan.entrants.values()]
 
 
 def estimate_stored(db: Database, tournament: Tournament) -> Estimate:
@@ -76,7 +101,10 @@ def extend(contest: Contest, caller: Caller, name: str, given: Mapping[str, Any]
         raise ArenaError(f"{tournament.name} was not played by this server. Extend it with --data, where it was.")
     bots = [_entrant(contest, spec, team) for spec in settings.bots]
     bots = fitted_house_bots(bots, [event.setup for event in tournament.events])
-    extended = extension.extend(db, tournament.name, settings, bots)
+    _check_has_files(db, tournament)
+    with db.transaction():
+        extended = extension.extend(db, tournament.name, settings, bots)
+        audit.record(db, caller, "extended a tournament", detail=tournament.name)
     contest.wake()
     return extended
 
@@ -95,6 +123,7 @@ def cancel(contest: Contest, caller: Caller, name: str) -> Tournament:
             raise ArenaError(f"{tournament.name} is not a tournament that the organiser started on this server.")
         if tournament.state is State.RUNNING:
             tournaments.set_state(db, tournament.id, State.CANCELLED)
+            audit.record(db, caller, "cancelled a tournament", detail=tournament.name)
     contest.wake()
     return find(db, name)
 
@@ -110,8 +139,17 @@ def resume_on_server(db: Database, caller: Caller, tournament: Tournament) -> bo
     """
     caller.organiser()
     if handed_back := tournament.on_server and is_unfinished(tournament):
-        tournaments.set_state(db, tournament.id, State.RUNNING)
+        _check_has_files(db, tournament)
+        with db.transaction():
+            tournaments.set_state(db, tournament.id, State.RUNNING)
+            audit.record(db, caller, "resumed a tournament", detail=tournament.name)
     return handed_back
+
+
+def _check_has_files(db: Database, tournament: Tournament) -> None:
+    for id in tournaments.erased_entrants(db, tournament.id):
+        label = tournaments.entrants(db, tournament.id)[id].label
+        raise NotNow(f"The files of {label} were erased, so {tournament.name} cannot go on.")
 
 
 def _settings(contest: Contest, given: Mapping[str, Any]) -> TournamentSettings:
@@ -148,6 +186,8 @@ def _seeding(db: Database, settings: TournamentSettings) -> list[str]:
     if not settings.seeded_by:
         return []
     earlier = find(db, settings.seeded_by)
+    if earlier.held_back and not settings.hold_back:
+        raise NotNow(f"{earlier.name} is held back, and the seeds would give it away. Publish it, or add --hold-back.")
     for event in earlier.events:
         fit_aside(db, earlier.name, event)
     return standing_of(db, earlier, refit=False)
@@ -159,6 +199,8 @@ def _plan(contest: Contest, settings: TournamentSettings, team: str, seeding: Se
     challenger = _entrant(contest, settings.challenger, team) if settings.challenger else None
     entered = [*([challenger] if challenger else []), *named, *(_final_entries(db) if settings.entrants else [])]
     entrants = without(list({entrant.label: entrant for entrant in entered}.values()), settings.exclude)
+    if settings.entrants:
+        _check_extensions(db, settings.exclude)
     # A knockout's tables can be short however many bots it has, and a weak filler would blur them.
     is_knockout = settings.schedule == "knockout"
     setups = setups_for([_offered(contest, id) for id in settings.games], settings.players, settings.options)
@@ -179,9 +221,22 @@ def _entrant(contest: Contest, spec: str, organiser: str) -> Entrant:
     if house_bot := contest.house_bot(spec):
         return house_bot
     version = versions.find_playable(contest.db, BotName.look_up(contest.db, spec, organiser))
+    if version.is_hidden:
+        raise ArenaError(f"{version.bot} is hidden, and plays only in milestones.")
+    if version.owner in disqualifications.reasons(contest.db):
+        raise NotNow(f"{version.owner} is disqualified.")
     if not version.is_upload and version.bot not in contest.connections.connected():
         raise NotNow(f"{version.bot} dials in, and is not connected now.")
     return version.entrant(contest.db)
+
+
+def _check_extensions(db: Database, excluded: Sequence[str]) -> None:
+    for team in entries.still_extended(db):
+        if team.casefold() not in (name.strip().casefold() for name in excluded):
+            until = audit.in_utc(entries.deadline_of(db, team))
+            raise NotNow(
+                f"{team} has an extension until {until}. Wait for it, or end it with `arena deadline none --for`."
+            )
 
 
 def _final_entries(db: Database) -> list[Entrant]:

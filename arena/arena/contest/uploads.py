@@ -13,10 +13,10 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Final
 
-from arena.contest import accounts, entries, versions
+from arena.contest import accounts, audit, entries, versions
 from arena.contest.context import Contest
 from arena.contest.names import BotName, valid_name
-from arena.contest.refusals import NotNow, OverLimit, TooSlow
+from arena.contest.refusals import Forbidden, NotNow, OverLimit, TooSlow
 from arena.contest.rights import Caller
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import one_file, pack, unpack
@@ -68,20 +68,21 @@ class Uploads:
         chunks: AsyncIterator[bytes],
         began: float | None = None,
         to_archive: Callable[[Path], bytes] = Path.read_bytes,
+        hide: bool = False,
     ) -> Version:
         """With an empty `name`, the bot is named by its own files. `to_archive` reads the file of all the chunks.
 
         An upload counts by when its last chunk came, less the time that we have kept it waiting since it `began`.
         """
         began = began or time.time()
-        person = caller.signed_in()
+        person = caller.organiser() if hide else caller.signed_in()
         named = caller.own_new_bot(name) if name else None
         await asyncio.to_thread(self._check_before_reading, caller, named, began)
         with self._counted(person), _disk_errors():
             self._incoming.mkdir(exist_ok=True)
             with tempfile.TemporaryDirectory(dir=self._incoming) as folder:
                 arrived = began + await _save(chunks, Path(folder, "upload"))
-                job = self._checker.submit(self._store, caller, named, Path(folder), arrived, to_archive)
+                job = self._checker.submit(self._store, caller, named, Path(folder), arrived, to_archive, hide)
                 storing = asyncio.wrap_future(job)
                 try:
                     return await asyncio.shield(storing)
@@ -123,7 +124,13 @@ class Uploads:
                 self._under_way[person.id] -= 1
 
     def _store(
-        self, caller: Caller, named: BotName | None, folder: Path, arrived: float, to_archive: Callable[[Path], bytes]
+        self,
+        caller: Caller,
+        named: BotName | None,
+        folder: Path,
+        arrived: float,
+        to_archive: Callable[[Path], bytes],
+        hide: bool,
     ) -> Version:
         submission = entries.submission(self._db, caller, arrived)
         package = unpack(to_archive(folder / "upload"), folder / "bot", "bot")
@@ -134,6 +141,8 @@ class Uploads:
                 "or ask the organiser to start it with --allow-requirements."
             )
         name = named or BotName(caller.signed_in().team, valid_name(package.name, "a bot"))
+        if not caller.is_organiser and stored.is_hidden(self._db, name.bot):
+            raise Forbidden(f"Only the organiser may submit a bot named {name.name}.")
         digest = package.digest()
         archive = self._db.archive(digest)
         if is_new := not archive.exists():
@@ -141,14 +150,17 @@ class Uploads:
             self._check_quota(name.owner, len(content))
             _write_durably(content, folder / "packed", archive)
         try:
-            return versions.add_upload(self._db, name, digest, package.games, submission)
+            with self._db.transaction():
+                version = versions.add_upload(self._db, name, digest, package.games, submission, hide)
+                audit.record(self._db, caller, "submitted", name.owner, detail=version.label)
+            return version
         except ArenaError:
             if is_new:
                 archive.unlink()
             raise
 
     def _check_quota(self, owner: str, more: int) -> None:
-        digests = {version.digest for version in stored.of_owner(self._db, owner) if version.is_upload}
+        digests = {version.digest for version in stored.of_owner(self._db, owner) if version.has_files}
         if more + sum(self._db.archive(digest).stat().st_size for digest in digests) > STORED_BYTES_EACH:
             message = f"{owner}'s uploads would take over {STORED_BYTES_EACH // MIB:,} MiB, which is the limit."
             raise OverLimit(message)

@@ -8,11 +8,12 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
-from arena.contest.names import BotName
+from arena.contest.names import BotName, no_such_bot
 from arena.contest.refusals import NameTaken, NotFound, NotNow, OverLimit
-from arena_engine.errors import ArenaError, quoted, suggest
+from arena_engine.errors import ArenaError
 from arena_tournaments.model.entrants import Kind
-from arena_tournaments.store import ladder
+from arena_tournaments.model.settings import LADDER
+from arena_tournaments.store import disqualifications, ladder, tournaments
 from arena_tournaments.store import versions as stored
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.versions import BotState, Submission, Version
@@ -28,8 +29,7 @@ def find(db: Database, name: BotName) -> Version:
     """The version named, or else the one last submitted."""
     found = stored.of_bot(db, name.bot)
     if not found:
-        bots = sorted({version.bot for version in stored.listed(db)})
-        raise NotFound(f"There is no bot {quoted(name.bot)}. {suggest(name.bot, bots)}")
+        raise no_such_bot(db, name)
     if version := next((each for each in reversed(found) if name.version in (None, each.number)), None):
         return version
     raise NotFound(f"{name.bot} has versions 1 to {len(found)}, not {name.version}.")
@@ -63,13 +63,19 @@ def check_allowance(db: Database, name: BotName) -> None:
         raise OverLimit(f"{name.owner} has {MAX_VERSIONS_EACH:,} versions, which is the limit.")
 
 
-def add_upload(db: Database, name: BotName, digest: str, games: Sequence[str], submission: Submission) -> Version:
+def add_upload(
+    db: Database, name: BotName, digest: str, games: Sequence[str], submission: Submission, hide: bool = False
+) -> Version:
     """Puts a version on trial. Files that the bot has had before keep their earlier version number."""
     with db.transaction():
+        was_hidden = stored.is_hidden(db, name.bot)
+        if hide and not was_hidden and stored.of_bot(db, name.bot):
+            raise NameTaken(f"{name.bot} is public already. Give the hidden bot another name.")
         check_allowance(db, name)
         known = next((each for each in stored.of_bot(db, name.bot) if each.digest == digest), None)
         if known is None:
-            added = stored.add(db, name.bot, name.owner, Kind.UPLOAD, digest, games, BotState.TRIAL, submission.time)
+            facts = (Kind.UPLOAD, digest, games, BotState.TRIAL, submission.time, hide or was_hidden)
+            added = stored.add(db, name.bot, name.owner, *facts)
             return stored.add_submission(db, added, submission)
         # A second trial could reject an entry, which practice must not change.
         if known.state is BotState.ACTIVE or (known.can_play and submission.is_practice):
@@ -87,7 +93,7 @@ def restore(db: Database, version: Version, submission: Submission) -> Version:
         if active := _active(db, version.bot):
             stored.update(db, replace(active, state=BotState.REPLACED))
         restored = stored.add_submission(db, replace(version, state=BotState.ACTIVE), submission)
-        _update_ladder(db)
+        update_ladder(db)
         return restored
 
 
@@ -104,24 +110,26 @@ def end_trial(
         state = BotState.REJECTED if reason else BotState.REPLACED if overtaken else BotState.ACTIVE
         if active and state is BotState.ACTIVE:
             stored.update(db, replace(active, state=BotState.REPLACED))
-        stored.update(db, replace(version, state=state, games=tuple(games)))
+        stored.update(
+            db, replace(version, state=state, games=tuple(games), has_passed=version.has_passed or not reason)
+        )
         stored.set_trial_report(db, version, reason, output)
         stored.set_failed_match(db, version, next(((each.setup, each.faulty) for each in reports if each.faulty), None))
-        _update_ladder(db)
+        update_ladder(db)
 
 
 def add_dial_in(db: Database, name: BotName, games: Sequence[str]) -> None:
     """A bot that dials in keeps one version for ever, so that it cannot lose a bad rating by reconnecting."""
     with db.transaction():
         earlier = stored.of_bot(db, name.bot)
-        if any(each.is_upload and each.is_live for each in earlier):
+        if any(each.is_hidden or (each.is_upload and each.is_live) for each in earlier):
             raise NameTaken(f"{name.bot} is an uploaded bot. Dial in under another name, or retire it first.")
         check_allowance(db, name)
         if known := next((each for each in earlier if not each.is_upload), None):
             stored.update(db, replace(known, state=BotState.ACTIVE, games=tuple(games)))
         else:
             stored.add(db, name.bot, name.owner, Kind.DIAL_IN, "", games, BotState.ACTIVE, time.time())
-        _update_ladder(db)
+        update_ladder(db)
 
 
 def retire(db: Database, name: BotName) -> Version:
@@ -130,9 +138,9 @@ def retire(db: Database, name: BotName) -> Version:
         if name.version is not None:
             raise ArenaError(f"A bot is retired whole. Name it with no version: {name.bot}.")
         for version in stored.of_bot(db, name.bot):
-            if version.state is not BotState.REJECTED:
-                stored.update(db, replace(version, state=BotState.RETIRED))
-        _update_ladder(db)
+            if version.state not in (BotState.REJECTED, BotState.RETIRED):
+                stored.retire(db, version, time.time())
+        update_ladder(db)
         return find(db, name)
 
 
@@ -140,5 +148,13 @@ def _active(db: Database, bot: str) -> Version | None:
     return next((each for each in stored.of_bot(db, bot) if each.state is BotState.ACTIVE), None)
 
 
-def _update_ladder(db: Database) -> None:
-    ladder.set_pool(db, [version.entrant(db) for version in stored.in_state(db, BotState.ACTIVE)], house=False)
+def in_public_play(db: Database) -> list[Version]:
+    """The active versions, bar the hidden and the disqualified."""
+    disqualified = disqualifications.reasons(db)
+    active = stored.in_state(db, BotState.ACTIVE)
+    return [version for version in active if not version.is_hidden and version.owner not in disqualified]
+
+
+def update_ladder(db: Database) -> None:
+    if LADDER in tournaments.names(db):  # The data folder may never have had a server.
+        ladder.set_pool(db, [version.entrant(db) for version in in_public_play(db)], house=False)

@@ -24,7 +24,7 @@ class BotCalls:
     uploads: Uploads
 
     async def SubmitBot(self, requests: AsyncIterator[pb.SubmitBotRequest], context: Context) -> pb.SubmitBotResponse:
-        async with calling(self.contest.db, context) as caller:
+        async with calling(self.contest, context) as caller:
             caller.signed_in()  # Before reading, so that a visitor cannot hold the call open.
             first = await anext(requests := aiter(requests), pb.SubmitBotRequest())
 
@@ -33,11 +33,12 @@ class BotCalls:
                 async for request in requests:
                     yield request.chunk
 
-            version = await self.uploads.receive(caller, first.name, chunks())
+            version = await self.uploads.receive(caller, first.name, chunks(), hide=first.hidden)
             return pb.SubmitBotResponse(version=version_message(version))
 
     async def AwaitTrial(self, request: pb.AwaitTrialRequest, context: Context) -> pb.AwaitTrialResponse:
-        async with calling(db := self.contest.db, context) as caller:
+        async with calling(self.contest, context) as caller:
+            db = self.contest.db
             while not (report := await asyncio.to_thread(bots.trial_report, db, caller, request.bot)):
                 await asyncio.sleep(2 * POLL_SECONDS)
             version, reason, output = report
@@ -45,7 +46,7 @@ class BotCalls:
 
     @in_thread
     def ListBots(self, request: pb.ListBotsRequest, caller: Caller) -> pb.ListBotsResponse:
-        listed = bots.listed(self.contest, request.all_versions)
+        listed = bots.listed(self.contest, caller, request.all_versions)
         return pb.ListBotsResponse(versions=[version_message(*each) for each in listed])
 
     @in_thread
@@ -73,7 +74,7 @@ class BotCalls:
     async def DownloadBot(
         self, request: pb.DownloadBotRequest, context: Context
     ) -> AsyncIterator[pb.DownloadBotResponse]:
-        async with calling(self.contest.db, context) as caller:
+        async with calling(self.contest, context) as caller:
             path = await asyncio.to_thread(bots.archive, self.contest.db, caller, request.bot)
             with path.open("rb") as archive:
                 while chunk := archive.read(_CHUNK_BYTES):

@@ -38,17 +38,17 @@ class ChallengeCalls:
 
     @in_thread
     def ListChallenges(self, request: pb.ListChallengesRequest, caller: Caller) -> pb.ListChallengesResponse:
-        team = caller.own_team(self.contest.db, request.team)
+        team = caller.readable_team(self.contest.db, request.team)
         listed = challenges.of_team(self.contest.db, caller, team)
         return pb.ListChallengesResponse(challenges=map(_challenge, listed), left=challenges.left(self.contest, team))
 
     async def StartOwnBotGame(self, request: pb.StartOwnBotGameRequest, context: Context) -> pb.StartOwnBotGameResponse:
-        async with calling(self.contest.db, context) as caller:
+        async with calling(self.contest, context) as caller:
             game = await asyncio.to_thread(self.games.start, caller, request.bot, request.game)
             return pb.StartOwnBotGameResponse(game=await _at_next_turn(game, 0))
 
     async def PlayOwnBotGame(self, request: pb.PlayOwnBotGameRequest, context: Context) -> pb.PlayOwnBotGameResponse:
-        async with calling(self.contest.db, context) as caller:
+        async with calling(self.contest, context) as caller:
             found = self.games.find(caller, request.id)
             state = found.position.state
             if isinstance(state, GeneralState) and found.is_waiting(state):

@@ -28,7 +28,7 @@ class DialInCalls:
     serve_stream: ServeStream
 
     async def Play(self, _requests: object, context: Context) -> None:
-        async with calling(self.contest.db, context) as caller:
+        async with calling(self.contest, context) as caller:
             caller.signed_in()  # Before reading, so that a visitor cannot hold the call open.
             try:
                 hello = await asyncio.wait_for(read_hello(context), _HELLO_SECONDS)

@@ -2,9 +2,11 @@
 
 import json
 
+from arena.contest.accounts import Credentials
 from arena_engine import Setup
-from arena_protocol.v1 import arena_pb2
+from arena_protocol.v1 import arena_pb2, contest_pb2
 from arena_tournaments.ratings.table import Table
+from arena_tournaments.store.people import Person
 from arena_tournaments.store.tournaments import Tournament
 from arena_tournaments.store.versions import Version
 
@@ -22,6 +24,7 @@ def version_message(version: Version, connected: bool = False, entry: bool = Fal
         entry=entry,
         practice=version.is_practice,
         submissions=version.submissions,
+        hidden=version.is_hidden,
     )
 
 
@@ -33,6 +36,7 @@ def tournament_message(tournament: Tournament) -> arena_pb2.Tournament:
         matches_played=tournament.matches_played,
         trouble=tournament.trouble,
         schedule=tournament.schedule,
+        held_back=tournament.held_back,
     )
 
 
@@ -48,3 +52,13 @@ def table_message(setup: Setup, table: Table, with_json: bool) -> arena_pb2.Rati
         rows=[arena_pb2.Rating(**row.model_dump(include=fields)) for row in table.rows],
         json=table.model_dump_json() if with_json else "",
     )
+
+
+def person_message(person: Person) -> contest_pb2.Person:
+    return contest_pb2.Person(
+        **{field.name: getattr(person, field.name) for field in contest_pb2.Person.DESCRIPTOR.fields}
+    )
+
+
+def credentials_message(given: Credentials) -> contest_pb2.Credentials:
+    return contest_pb2.Credentials(person=person_message(given.person), token=given.token, link=given.link)

@@ -11,11 +11,20 @@ from grpc_reflection.v1alpha import reflection
 from arena.contest.running import RunningContest
 from arena.rpc.bot_calls import BotCalls
 from arena.rpc.challenge_calls import ChallengeCalls
+from arena.rpc.course_calls import CourseCalls
 from arena.rpc.dial_in_calls import DialInCalls, ServeStream
 from arena.rpc.messages import setup_message
 from arena.rpc.people_calls import PeopleCalls
 from arena.rpc.tournament_calls import TournamentCalls
-from arena_protocol.v1 import arena_pb2, arena_pb2_grpc, contest_pb2, contest_pb2_grpc, play_pb2
+from arena_protocol.v1 import (
+    arena_pb2,
+    arena_pb2_grpc,
+    contest_pb2,
+    contest_pb2_grpc,
+    course_pb2,
+    course_pb2_grpc,
+    play_pb2,
+)
 from arena_tournaments.bot_files import this_platform
 from arena_tournaments.bot_files.limits import MAX_BYTES, MAX_FILES
 from arena_tournaments.dispatch.job import MAX_OPEN_DIALLED_IN
@@ -24,7 +33,9 @@ from arena_tournaments.sandbox.sandbox import Sandbox
 
 _ARENA: Final = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
 _CONTEST: Final = contest_pb2.DESCRIPTOR.services_by_name["ContestService"]
-_SERVICES: Final = (_ARENA.full_name, _CONTEST.full_name, play_pb2.DESCRIPTOR.services_by_name["PlayService"].full_name)
+_COURSE: Final = course_pb2.DESCRIPTOR.services_by_name["CourseService"]
+_PLAY: Final = play_pb2.DESCRIPTOR.services_by_name["PlayService"]
+_SERVICES: Final = tuple(service.full_name for service in (_ARENA, _CONTEST, _COURSE, _PLAY))
 
 
 def add_services(
@@ -37,14 +48,16 @@ def add_services(
         BotCalls(contest, uploads),
         TournamentCalls(contest, _describe(running, sandbox)),
         PeopleCalls(contest),
+        CourseCalls(contest),
         ChallengeCalls(contest, running.own_bot_games),
     )
-    names = (*_ARENA.methods_by_name, *_CONTEST.methods_by_name)
+    names = (*_ARENA.methods_by_name, *_CONTEST.methods_by_name, *_COURSE.methods_by_name)
     methods: Any = SimpleNamespace(
         **{name: getattr(calls, name) for calls in groups for name in names if hasattr(calls, name)}
     )
     arena_pb2_grpc.add_ArenaServiceServicer_to_server(methods, server)
     contest_pb2_grpc.add_ContestServiceServicer_to_server(methods, server)
+    course_pb2_grpc.add_CourseServiceServicer_to_server(methods, server)
     server.add_generic_rpc_handlers([play_handler(dial_in.Play)])
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)

@@ -12,7 +12,7 @@ from arena.contest import entries, games, results, tournaments
 from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena.contest.settings import wheel_url
-from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread
+from arena.rpc.calls import POLL_SECONDS, Context, calling, in_thread, way_in
 from arena.rpc.exports import Exports
 from arena.rpc.messages import table_message, tournament_message
 from arena_engine.general.loading import packed
@@ -27,11 +27,13 @@ class TournamentCalls:
     # The part of the server's description that never changes.
     info: pb.GetServerInfoResponse
     _exports: Exports = field(default_factory=Exports)
-    _watched: dict[str, tuple[float, asyncio.Task[Tournament] | None]] = field(default_factory=dict)
+    # By name, and by whether it was read for an organiser.
+    _watched: dict[tuple[str, bool], tuple[float, asyncio.Task[Tournament] | None]] = field(default_factory=dict)
 
-    @in_thread
+    @way_in
     def GetServerInfo(self, request: pb.GetServerInfoRequest, caller: Caller) -> pb.GetServerInfoResponse:
-        info = pb.GetServerInfoResponse(deadline=entries.deadline(self.contest.db), wheel=wheel_url(self.contest))
+        deadline = entries.deadline_of(self.contest.db, caller.team)
+        info = pb.GetServerInfoResponse(deadline=deadline, wheel=wheel_url(self.contest))
         if person := caller.person:
             # An account's name is what its bots' names begin with.
             info.account, info.team, info.person = person.team, person.team, person.id
@@ -75,22 +77,24 @@ class TournamentCalls:
 
     @in_thread
     def ListTournaments(self, request: pb.ListTournamentsRequest, caller: Caller) -> pb.ListTournamentsResponse:
-        return pb.ListTournamentsResponse(tournaments=map(tournament_message, tournaments.listed(self.contest.db)))
+        return pb.ListTournamentsResponse(
+            tournaments=map(tournament_message, tournaments.listed(self.contest.db, caller))
+        )
 
     async def WatchTournament(
         self, request: pb.WatchTournamentRequest, context: Context
     ) -> AsyncIterator[pb.WatchTournamentResponse]:
-        async with calling(self.contest.db, context):
+        async with calling(self.contest, context) as caller:
             last = None
             while last is None or last.state == pb.TOURNAMENT_STATE_RUNNING:
                 await asyncio.sleep(POLL_SECONDS if last else 0)
-                if (now := await self._progress(request.name)) != last:
+                if (now := await self._progress(caller, request.name)) != last:
                     yield pb.WatchTournamentResponse(tournament=(last := now))
 
     @in_thread
     def GetRatings(self, request: pb.GetRatingsRequest, caller: Caller) -> pb.GetRatingsResponse:
         db = self.contest.db
-        pool = [tournaments.find(db, name) for name in (request.name, *request.pooled_with)]
+        pool = [tournaments.visible(db, caller, name) for name in (request.name, *request.pooled_with)]
         bracket = []
         if request.pooled_with or request.anchor or request.exclude:
             caller.signed_in()
@@ -107,19 +111,20 @@ class TournamentCalls:
     async def ExportRecords(
         self, request: pb.ExportRecordsRequest, context: Context
     ) -> AsyncIterator[pb.ExportRecordsResponse]:
-        async with calling(db := self.contest.db, context) as caller:
-            tournament = await asyncio.to_thread(tournaments.find, db, request.name)
+        async with calling(self.contest, context) as caller:
+            db = self.contest.db
+            tournament = await asyncio.to_thread(tournaments.visible, db, caller, request.name)
             async with aclosing(self._exports.pages(db, caller, tournament, request.game)) as pages:
                 async for page in pages:
                     yield pb.ExportRecordsResponse(records=page)
 
-    async def _progress(self, name: str) -> pb.Tournament:
+    async def _progress(self, caller: Caller, name: str) -> pb.Tournament:
         """However many watch a tournament, the store is read once for each poll."""
-        read_at, reading = self._watched.get(name, (0.0, None))
+        read_at, reading = self._watched.get(key := (name, caller.is_organiser), (0.0, None))
         if reading is None or time.monotonic() > read_at + POLL_SECONDS / 2:
-            reading = asyncio.create_task(asyncio.to_thread(tournaments.find, self.contest.db, name))
+            reading = asyncio.create_task(asyncio.to_thread(tournaments.visible, self.contest.db, caller, name))
             self._watched = {each: kept for each, kept in self._watched.items() if kept[0] > time.monotonic() - 1}
-            self._watched[name] = time.monotonic(), reading
+            self._watched[key] = time.monotonic(), reading
         return tournament_message(await asyncio.shield(reading))
 
 

@@ -58,7 +58,9 @@ class Builder:
             self._conclude(version, self._building.pop(version))
         uploads = [version for version in stored.listed(self._db) if version.is_upload]
         self._remove_unwanted_programs({version.digest for version in uploads})
-        wanted = [each for each in uploads if (each.is_live or each.can_play) and self._awaits_build(each)]
+        wanted = [
+            each for each in uploads if (each.is_live or each.can_play or each.has_passed) and self._awaits_build(each)
+        ]
         self._troubles = {each.digest: self._troubles[each.digest] for each in wanted if each.digest in self._troubles}
         # Replaced versions come last: they are built again only in case someone names one.
         for version in sorted(wanted, key=lambda version: not version.is_live):

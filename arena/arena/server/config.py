@@ -34,3 +34,6 @@ class Config:
     ray: str | None
     challenges_per_hour: int = 20
     allows_requirements: bool = False
+    is_private: bool = False
+    # What every page's address begins with, such as /cs188.
+    base_path: str = ""

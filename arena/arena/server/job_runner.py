@@ -8,13 +8,15 @@ import asyncio
 import logging
 import threading
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from functools import partial
+from itertools import islice
 from typing import Final, NamedTuple
 
-from arena.contest import challenges, versions
+from arena.contest import challenges, marking, versions
+from arena.contest.context import Workload
 from arena.server.builder import Builder
 from arena.server.config import Config
 from arena.server.dialled_in import DialledInBots
@@ -27,14 +29,17 @@ from arena_tournaments.model.settings import LADDER
 from arena_tournaments.referee.seats import Call, Outcome
 from arena_tournaments.schedules.ladder import Ladder
 from arena_tournaments.schedules.trial import Trial
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import disqualifications, tournaments
+from arena_tournaments.store import versions as stored_versions
 from arena_tournaments.store.challenges import Challenge
 from arena_tournaments.store.database import Database, StoreError
+from arena_tournaments.store.milestones import Attempt
 from arena_tournaments.store.recorder import Recorder
 from arena_tournaments.store.versions import Version
 from arena_tournaments.workers.opening import open_workers
 
 _RETRY_SECONDS: Final = 5.0
+_TRIAL_START_SECONDS: Final = 8.0
 log = logging.getLogger("arena")
 
 
@@ -52,7 +57,7 @@ class _Failed(NamedTuple):
 
 
 class JobRunner:
-    """A job is known by its tournament's name, or by a trial's or a challenge's, which has a slash."""
+    """A job is known by its tournament's name, or by a name with a slash in it."""
 
     def __init__(self, db: Database, config: Config, ladder: Sequence[Event], dialled_in: DialledInBots) -> None:
         self.started: Future[None] = Future()
@@ -69,6 +74,9 @@ class JobRunner:
         self._failed: dict[str, _Failed] = {}
         self._reported: dict[str, str] = {}
         self._look_again = 0.0
+        self._trials_began: dict[str, float] = {}
+        self._workload = Workload()
+        self._disqualified = disqualifications.reasons(db).keys()
         self._builder = Builder(db, config.sandbox, self.wake)
         self._thread = threading.Thread(target=self._work, name="job-runner", daemon=True)
         self._thread.start()
@@ -76,6 +84,10 @@ class JobRunner:
     def wake(self) -> None:
         """The store has something new."""
         self._woken.set()
+
+    def workload(self) -> Workload:
+        """Any thread may ask."""
+        return self._workload._replace(trouble=self.trouble)
 
     def stop(self) -> None:
         self._stopping.set()
@@ -91,6 +103,7 @@ class JobRunner:
                 while not self._stopping.is_set():
                     try:
                         self._step(dispatcher)
+                        self._workload = Workload("", workers.nodes(), dispatcher.busy_workers)
                     except Exception as error:
                         self._report(_described(error), error)
                         self._stopping.wait(_RETRY_SECONDS)
@@ -127,11 +140,19 @@ class JobRunner:
         wanted |= {name: partial(self._begin_tournament, name) for name in tournaments.running_on_server(self._db)}
         # An owner's versions are tried one at a time, so that many uploads take no more of the machine than one.
         oldest = {version.owner: version for version in reversed(self._builder.ready_for_trial())}
-        wanted |= {version.label: partial(self._begin_trial, version) for version in reversed(oldest.values())}
+        wanted |= {version.label: partial(self._begin_trial, version) for version in self._paced(oldest.values())}
         wanted |= {
             f"/challenge {each.id}": partial(self._begin_challenge, each) for each in challenges.next_up(self._db)
         }
-        for name in self._playing.keys() - wanted.keys():
+        marking.drop_old_practice(self._db)
+        wanted |= {
+            f"/{attempt}": partial(self._begin_attempt, attempt, place)
+            for attempt, place in islice(marking.waiting(self._db).items(), marking.AT_ONCE)
+        }
+        # The ladder counts each bot's deals as it begins, and has to make up for those that stop counting.
+        is_outdated = self._disqualified != (disqualified := disqualifications.reasons(self._db).keys())
+        self._disqualified = disqualified
+        for name in self._playing.keys() - (wanted.keys() - ({LADDER} if is_outdated else set())):
             self._playing[name].job.stop()
             self._playing.pop(name).release()
         self._failed = {name: failed for name, failed in self._failed.items() if name in wanted}
@@ -150,6 +171,21 @@ class JobRunner:
                 except Exception as error:
                     self._fail(name, error)
         return begun
+
+    def _paced(self, ready: Iterable[Version]) -> list[Version]:
+        """Those of them that may be on trial now.
+
+        Starting a bot's processes takes a whole core, and a class that all start at once would starve the pages and
+        the referee. A trial that is still going after a while is waiting for its bot, and holds up no other.
+        """
+        now, ready = time.monotonic(), sorted(ready, key=lambda version: version.renewed)
+        began = {each.label: self._trials_began[each.label] for each in ready if each.label in self._trials_began}
+        room = max(1, sum(self._workload.nodes.values())) - sum(
+            now - at < _TRIAL_START_SECONDS for at in began.values()
+        )
+        new = [each.label for each in ready if each.label not in began][: max(0, room)]
+        self._trials_began = began | dict.fromkeys(new, now)
+        return [each for each in ready if each.label in self._trials_began]
 
     def _begin_ladder(self) -> _Playing:
         config = self._config
@@ -184,6 +220,10 @@ class JobRunner:
         schedule = challenges.schedule_for(self._db, challenge, self._config.limits)
         return _Playing(Job(schedule, self._config.sandbox), partial(challenges.finish, self._db, challenge, schedule))
 
+    def _begin_attempt(self, attempt: Attempt, place: marking.Place) -> _Playing:
+        job = Job(marking.schedule_for(self._db, attempt, place), self._config.sandbox)
+        return _Playing(job, partial(marking.finish, self._db, attempt, place.milestone))
+
     def _end(self, name: str) -> None:
         job, conclude, release = self._playing.pop(name)
         try:
@@ -204,18 +244,26 @@ class JobRunner:
         self._failed[name] = _Failed(trouble, time.monotonic() + _RETRY_SECONDS / 2)
 
     def _report(self, trouble: str, error: Exception | None = None) -> None:
-        if trouble and trouble != self.trouble:
+        if trouble and self._for_anyone(trouble) != self.trouble:
             log.error("Play is paused: %s", trouble, exc_info=_traceback_of(error))
         elif self.trouble and not trouble:
             log.info("Play has resumed.")
-        self.trouble = trouble
+        self.trouble = self._for_anyone(trouble)
+
+    def _for_anyone(self, trouble: str) -> str:
+        """A node's trouble can name the bot that it met it with."""
+        with suppress(StoreError):
+            for version in stored_versions.listed(self._db) if "/" in trouble else ():
+                if version.is_hidden:
+                    trouble = trouble.replace(version.bot, "a bot")
+        return trouble
 
     def _store_troubles(self, troubles: dict[str, str]) -> None:
         """Pages and commands read them from the store. If it cannot be written, they find that out for themselves."""
         with suppress(StoreError):
             for name, trouble in troubles.items():
                 if "/" not in name and self._reported.get(name) != trouble:
-                    tournaments.set_trouble(self._db, name, trouble)
+                    tournaments.set_trouble(self._db, name, self._for_anyone(trouble))
                     self._reported[name] = trouble
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import re
 import shlex
 import signal
 import socket
@@ -13,7 +14,7 @@ from typing import Final
 import grpc
 
 from arena.client.addresses import Address
-from arena.contest import access_codes, accounts, versions
+from arena.contest import access_codes, accounts, erasure, versions
 from arena.contest.context import Contest
 from arena.contest.own_bot_games import OwnBotGames
 from arena.contest.running import RunningContest
@@ -26,7 +27,8 @@ from arena.server.listeners import bind_grpc, listen, serving_pages
 from arena.server.own_bot_moves import OwnBotMoves
 from arena.server.visitor_limits import VisitorCalls
 from arena.web import create_app
-from arena_engine.errors import ArenaError
+from arena.web.base_path import FIRST_FOLDERS
+from arena_engine.errors import ArenaError, quoted
 from arena_protocol.channels import KEEPALIVE_OPTIONS, SERVER_OPTIONS
 from arena_tournaments.bot_files import local_bots, one_file
 from arena_tournaments.model.entrants import Entrant
@@ -69,9 +71,15 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
                 web_socket is not None,
                 config.challenges_per_hour,
                 allows_requirements=config.allows_requirements,
+                is_private=config.is_private,
+                workload=runner.workload,
             )
             uploads = Uploads(contest, config.uploads_per_hour)
             uploads.clear_leftovers()
+            try:
+                await asyncio.to_thread(erasure.finish, db)
+            except StoreError as error:
+                log.error("An erasure is unfinished, and will be tried again at the next start: %s", error)
             moves = stack.enter_context(closing(OwnBotMoves(config.sandbox, config.limits)))
             games = stack.enter_context(closing(OwnBotGames(contest, moves.choose)))
             running = RunningContest(contest, uploads, games, await asyncio.to_thread(one_file.available))
@@ -80,13 +88,13 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
             await asyncio.wrap_future(runner.started)
             stack.enter_context(Refitter(db, lambda: tournaments.names(db), _REFIT_SECONDS))
             web = (
-                stack.enter_context(serving_pages(create_app(db, running), web_socket, config.tls))
+                stack.enter_context(serving_pages(create_app(db, running, config.base_path), web_socket, config.tls))
                 if web_socket
                 else None
             )
             if web:
                 with suppress(StoreError):
-                    access_codes.note_listening_url(db, _url_of(web, config.tls is not None))
+                    access_codes.note_listening_url(db, _url_of(web, config.tls is not None), config.base_path)
             await report_health(checks, not runner.trouble)
             await server.start()
             if not accounts.has_organiser(db):
@@ -103,6 +111,16 @@ async def serve(db: Database, config: Config, announce: Callable[[Address, Addre
             # Play stops first, so that no dialled-in bot gets a fault for the shutdown.
             await asyncio.to_thread(runner.stop)
             await server.stop(None)
+
+
+def valid_base_path(text: str) -> str:
+    """With a slash before it and none after, or empty."""
+    parts = [part for part in text.strip().split("/") if part]
+    if not all(re.fullmatch(r"[\w~-][\w.~-]*", part, re.ASCII) for part in parts):
+        raise ArenaError(f"--base-path {quoted(text)} is not a path. Use letters, digits, - and _, as in /cs188.")
+    if parts and parts[0] in FIRST_FOLDERS:
+        raise ArenaError(f"--base-path cannot begin with /{parts[0]}, where some of the pages are. Choose another.")
+    return "".join(f"/{part}" for part in parts)
 
 
 def _url_of(pages: Address, has_tls: bool) -> str:

@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 
 from arena.contest import refusals
+from arena.web.base_path import own_path
 from arena.web.links import ServerLinks
 from arena.web.rendering import render
 from arena_tournaments.store.database import StoreError
@@ -30,7 +31,7 @@ def status_of(error: Exception) -> int:
 
 def refuse(request: Request, error: Exception) -> Response:
     status, message, headers = status_of(error), str(error), None
-    is_data, links = request.scope["path"].startswith("/api/"), ServerLinks()
+    is_data, links = own_path(request.scope).startswith("/api/"), ServerLinks()
     if isinstance(error, HTTPException):
         status, headers = error.status_code, error.headers
         message = "There is no such page." if error.detail == "Not Found" else error.detail

@@ -3,6 +3,8 @@
 from typing import Final
 from urllib.parse import urlencode
 
+from arena.web.base_path import BASE_PATH
+
 API: Final = "/api/tournaments"
 
 
@@ -12,27 +14,42 @@ class ServerLinks:
     is_static = False
 
     def __init__(self, tournament: int = 0) -> None:
-        self._pages = f"/tournaments/{tournament}"
-        self._data = f"{API}/{tournament}"
+        self._tournament = tournament
+
+    def page(self, path: str, **query: object) -> str:
+        """The address of a route. What is empty in the query is left out."""
+        given = {name: value for name, value in query.items() if value}
+        return BASE_PATH.get() + path + (f"?{urlencode(given)}" if given else "")
+
+    @property
+    def _pages(self) -> str:
+        return self.page(f"/tournaments/{self._tournament}")
+
+    @property
+    def _data(self) -> str:
+        return self.page(f"{API}/{self._tournament}")
 
     def home(self) -> str:
-        return "/"
+        return self.page("/")
 
     def asset(self, name: str) -> str:
-        return f"/static/{name}"
+        return self.page(f"/static/{name}")
 
     def rules(self, game: str) -> str:
-        return f"/games/{game}"
+        return self.page(f"/games/{game}")
 
     def sign_in(self) -> str:
-        return "/sign-in"
+        return self.page("/sign-in")
 
     def join(self) -> str:
-        return "/join"
+        return self.page("/join")
 
     def team(self, name: str = "", **query: object) -> str:
         """With no name, the reader's own team."""
-        return _with_query("/team", team=name, **query)
+        return self.page("/team", team=name, **query)
+
+    def staff(self, path: str = "", **query: object) -> str:
+        return self.page(f"/staff{path}", **query)
 
     def overview(self) -> str:
         return self._pages
@@ -63,36 +80,31 @@ class TeamLinks(ServerLinks):
         return ServerLinks(tournament)
 
     def editor(self, name: str) -> str:
-        return f"/editor/{name}"
+        return self.page(f"/editor/{name}")
 
     def sign_out(self) -> str:
-        return "/sign-out"
+        return self.page("/sign-out")
 
     def action(self, name: str) -> str:
-        return f"/team/{name}"
+        return self.page(f"/team/{name}")
 
     def uploads(self) -> str:
-        return "/api/team/uploads"
+        return self.page("/api/team/uploads")
 
     def progress(self, team: str) -> str:
-        return _with_query("/api/team/progress", team=team)
+        return self.page("/api/team/progress", team=team)
 
     def version(self, bot: str) -> str:
-        return _with_query("/team/version", bot=bot)
+        return self.page("/team/version", bot=bot)
 
     def files(self, bot: str) -> str:
-        return _with_query("/team/version/files", bot=bot)
+        return self.page("/team/version/files", bot=bot)
 
     def failure(self, bot: str, suffix: str = "") -> str:
-        return _with_query(f"/team/version/failure{suffix}", bot=bot)
+        return self.page(f"/team/version/failure{suffix}", bot=bot)
 
     def challenge(self, id: int) -> str:
-        return f"/team/challenges/{id}"
-
-
-def _with_query(path: str, **query: object) -> str:
-    given = {name: value for name, value in query.items() if value}
-    return f"{path}?{urlencode(given)}" if given else path
+        return self.page(f"/team/challenges/{id}")
 
 
 class SiteLinks(ServerLinks):

@@ -86,7 +86,7 @@ class Pages:
             versions=[
                 (
                     version,
-                    browsing.history(public.db, event.id, version.id),
+                    profiles.history_of(public, event, version),
                     profiles.standing_of(public, event, version)[0],
                 )
                 for version in profiles.versions_of(public, bot)

@@ -49,9 +49,13 @@ class Profile:
 
 def profile_of(public: PublicTournament, event: EventProgress, bot: Bot) -> Profile:
     row, place = standing_of(public, event, bot)
-    tally = browsing.tallies(public.db, event.id).get(bot.id, Tally())
-    history = browsing.history(public.db, event.id, bot.id)
+    tally = public.tally(event, bot)
+    history = history_of(public, event, bot)
     return Profile(row, place, history, tally, public.fault_counts(event, bot), *_recent(public, event, bot))
+
+
+def history_of(public: PublicTournament, event: EventProgress, bot: Bot) -> list[Snapshot]:
+    return [] if bot.owner in public.disqualified else browsing.history(public.db, event.id, bot.id)
 
 
 def standing_of(public: PublicTournament, event: EventProgress, bot: Bot) -> tuple[Row | None, int | None]:
@@ -68,7 +72,11 @@ def versions_of(public: PublicTournament, bot: Bot) -> list[Bot]:
 def rivals_of(public: PublicTournament, event: EventProgress, bot: Bot) -> list[Bot]:
     """The other bots that have played at this table. A bot never meets its own versions."""
     played = browsing.tallies(public.db, event.id)
-    return [other for other in public.bots.values() if other.name != bot.name and other.id in played]
+    return [
+        other
+        for other in public.bots.values()
+        if other.name != bot.name and other.id in played and other.owner not in public.disqualified
+    ]
 
 
 def page_of_deals(

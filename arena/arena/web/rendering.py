@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from arena.web.links import ServerLinks
 from arena.web.outcomes import outcome, seats_and_ranks, winners_of
-from arena.wording import describe_time
+from arena.wording import describe_score, describe_size, describe_span, describe_time
 from arena_engine import Setup
 from arena_engine.errors import counted
 from arena_engine.game import Game
@@ -96,6 +96,10 @@ _TEMPLATES.filters.update(
     chance=percent,
     ordinal=_ordinal,
     duration=describe_time,
+    span=describe_span,
+    size=describe_size,
+    mark=describe_score,
+    target=lambda share: f"{100 * share:g}%",
     date=_date,
     moment=_moment,
     iso_time=lambda time: datetime.fromtimestamp(time, UTC).isoformat(timespec="seconds"),

@@ -14,13 +14,12 @@ from starlette.responses import HTMLResponse, RedirectResponse, Response
 from starlette.routing import Route
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from arena.contest import access_codes, signing_in
+from arena.contest import access_codes
 from arena.contest.refusals import Forbidden
-from arena.contest.rights import Caller
 from arena.contest.running import RunningContest
 from arena.web import forms
 from arena.web.links import TeamLinks
-from arena.web.lookup import Lookup
+from arena.web.lookup import Lookup, caller_of
 from arena.web.rendering import render
 from arena_engine.errors import ArenaError
 from arena_tournaments.store.access_codes import CodeKind
@@ -30,15 +29,19 @@ LINKS: Final = TeamLinks()
 MAX_FORM_BYTES: Final = 8192
 PRIVATE: Final = {"Cache-Control": "no-store"}
 
+_FORM_TYPES: Final = ("application/x-www-form-urlencoded", "multipart/form-data")
+
 AnyForm = TypeVar("AnyForm", bound=forms.Plain)
 
 
-def with_sessions(app: ASGIApp, key: str) -> ASGIApp:
+def with_sessions(app: ASGIApp, key: str, base_path: str) -> ASGIApp:
     """The cookie is marked Secure whenever the browser uses TLS, with us or with a proxy."""
     # Browsers share a host's cookies among its ports, so each contest's has a name of its own.
     name = f"arena-{hashlib.sha256(key.encode()).hexdigest()[:8]}"
     seconds = access_codes.DAYS[CodeKind.SESSION] * 86400
-    plain, secure = (SessionMiddleware(app, key, name, seconds, https_only=each) for each in (False, True))
+    plain, secure = (
+        SessionMiddleware(app, key, name, seconds, base_path or "/", https_only=each) for each in (False, True)
+    )
 
     async def choose(scope: Scope, receive: Receive, send: Send) -> None:
         forwarded = Headers(raw=scope.get("headers", [])).get("x-forwarded-proto", "").lower()
@@ -50,10 +53,9 @@ def with_sessions(app: ASGIApp, key: str) -> ASGIApp:
 
 @dataclass(frozen=True)
 class Visit(Lookup):
-    """One request, and who made it."""
+    """One request to a running contest."""
 
     running: RunningContest
-    caller: Caller
     csrf_key: bytes
 
     def query(self, name: str) -> str:
@@ -80,9 +82,13 @@ class Visit(Lookup):
         csrf = self.form(forms.Plain)["csrf_token"].current_token  # type: ignore[attr-defined]
         return HTMLResponse(render(template, LINKS, person=self.caller.person, csrf=csrf, **values), status, PRIVATE)
 
+    def notice(self) -> list[Any] | None:
+        """What `tell` left for this page."""
+        return None if self.query("refresh") else self.request.session.pop("notice", None)
+
     def tell(self, message: str, then: str, is_trouble: bool = False) -> Response:
         """Goes on to a page, which shows the message once."""
-        self.request.session["notice"] = [message[:400], is_trouble]
+        self.request.session["notice"] = [message[:600], is_trouble]
         return RedirectResponse(then, 303)
 
 
@@ -95,8 +101,7 @@ class Visits:
         self.key = access_codes.cookie_key(self.db)
 
     def of(self, request: Request) -> Visit:
-        caller = signing_in.caller_of(self.db, request.session.get("code", ""))
-        return Visit(self.db, request, self.running, caller, f"csrf {self.key}".encode())
+        return Visit(self.db, request, caller_of(self.db, request), self.running, f"csrf {self.key}".encode())
 
     def get(self, path: str, answer: Callable[[Visit], Response]) -> Route:
         """The answer sees the store as it was at one moment."""
@@ -107,17 +112,33 @@ class Visits:
 
         return Route(path, endpoint)
 
-    def post(self, path: str, kind: type[AnyForm], answer: Callable[[Visit, AnyForm], Response]) -> Route:
-        return self.post_async(path, kind, lambda visit, form: run_in_threadpool(answer, visit, form))
+    def get_freely(self, path: str, answer: Callable[[Visit], Response]) -> Route:
+        """For an answer that takes long or writes, and so must be in no transaction."""
+        return Route(path, lambda request: answer(self.of(request)))
+
+    def post(
+        self,
+        path: str,
+        kind: type[AnyForm],
+        answer: Callable[[Visit, AnyForm], Response],
+        most_bytes: int = MAX_FORM_BYTES,
+    ) -> Route:
+        return self.post_async(path, kind, lambda visit, form: run_in_threadpool(answer, visit, form), most_bytes)
 
     def post_async(
-        self, path: str, kind: type[AnyForm], answer: Callable[[Visit, AnyForm], Awaitable[Response]]
+        self,
+        path: str,
+        kind: type[AnyForm],
+        answer: Callable[[Visit, AnyForm], Awaitable[Response]],
+        most_bytes: int = MAX_FORM_BYTES,
     ) -> Route:
         async def endpoint(request: Request) -> Response:
-            if not request.headers.get("content-type", "").startswith("application/x-www-form-urlencoded"):
+            if not request.headers.get("content-type", "").startswith(_FORM_TYPES):
                 raise HTTPException(415, "Send a form.")
-            sent = await request.form()
             visit = await run_in_threadpool(self.of, request)
-            return await answer(visit, visit.checked(kind, sent))
+            if most_bytes > MAX_FORM_BYTES:
+                visit.caller.organiser()  # Before reading, since nobody else has so much to send.
+            async with request.form(max_files=int(hasattr(kind, "file"))) as sent:
+                return await answer(visit, visit.checked(kind, sent))
 
-        return Route(path, endpoint, methods=["POST"], max_body_size=MAX_FORM_BYTES)
+        return Route(path, endpoint, methods=["POST"], max_body_size=most_bytes)

@@ -66,7 +66,7 @@ async def _sign_in(guesses: _Guesses, visit: Visit, form: forms.SignIn) -> Respo
     except WrongSecret as error:
         return await run_in_threadpool(_sign_in_page, visit, str(error))
     await run_in_threadpool(_begin_session, visit, person)
-    return RedirectResponse(LINKS.team(), 303)
+    return RedirectResponse(LINKS.staff() if person.is_staff else LINKS.team(), 303)
 
 
 def _begin_session(visit: Visit, person: Person) -> None:

@@ -10,7 +10,7 @@ from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Re
 from starlette.routing import BaseRoute, Mount
 from starlette.staticfiles import StaticFiles
 
-from arena.contest import bots, challenges, entries, joining, public, settings
+from arena.contest import bots, challenges, entries, grades, joining, public, settings
 from arena.contest.refusals import Forbidden, NotFound, NotSignedIn
 from arena.contest.team_report import TeamReport
 from arena.contest.unrated_match import UnratedMatch
@@ -64,15 +64,16 @@ def _front_page(visit: Visit) -> Response:
         setups=contest.setups,
         is_open=joining.is_open(visit.db),
         wheel=settings.wheel_url(contest),
-        **_contest_facts(visit),
+        **_contest_facts(visit, visit.caller.team),
     )
     return Response(page, media_type="text/html")
 
 
-def _contest_facts(visit: Visit) -> dict[str, Any]:
+def _contest_facts(visit: Visit, team: str | None) -> dict[str, Any]:
     return {
         "settings": settings.read(visit.db),
-        "deadline": entries.deadline(visit.db),
+        "deadline": entries.deadline_of(visit.db, team),
+        "may_act": visit.caller.acts_for(team),
         "is_closed": entries.is_closed(visit.db, visit.caller),
         "languages": visit.running.languages,
     }
@@ -95,11 +96,13 @@ def _team_page(visit: Visit) -> Response:
     return visit.page(
         "team",
         team=team,
-        notice=None if visit.query("refresh") else visit.request.session.pop("notice", None),
+        notice=visit.notice(),
         latest=latest and _version_facts(visit, team, latest),
         versions=[(version, team.results(version)) for version in shown],
         has_more=not visit.query("all") and (len(shown) < len(team.versions) or len(played) == _CHALLENGES_SHOWN),
-        playable=[version for version in uploads if version.can_play],
+        playable=[version for version in uploads if version.can_play and not version.is_hidden],
+        standings=grades.of_team(db, caller, team.name),
+        open_matches=grades.open_matches(db, caller),
         editor=_editor(visit, team, edited),
         challenges=[(each, challenges.score(each)) for each in played],
         challenges_left=challenges.left(contest, team.name),
@@ -108,7 +111,7 @@ def _team_page(visit: Visit) -> Response:
         setups=contest.setups,
         progress=_progress_of(visit, team, played),
         is_open=joining.is_open(db),
-        **_contest_facts(visit),
+        **_contest_facts(visit, team.name),
     )
 
 
@@ -118,7 +121,7 @@ def _editor(visit: Visit, team: TeamReport, version: Version | None) -> dict[str
         each.id: {"origin": f"the {each.name} starter", "file": each.file_name, "text": each.starter}
         for each in visit.running.languages
     }
-    files = bots.source(visit.db, visit.caller, version.address) if version and version.is_upload else {}
+    files = bots.source(visit.db, visit.caller, version.address) if version and version.has_files else {}
     (name, text), chosen = next(iter(files.items()), ("", None)), next(iter(sources))
     starters = dict(sources)
     if version and len(files) == 1 and text is not None and (language := language_of(name)) and language.id in sources:
@@ -144,14 +147,15 @@ def _progress(visit: Visit) -> Response:
 def _progress_of(visit: Visit, team: TeamReport, played: list[Challenge]) -> dict[str, Any]:
     stages = [(each.label, each.state, each.renewed, team.is_building(each)) for each in team.versions]
     last = [(each.id, each.matches is None) for each in played[:1]]
-    facts = (stages, last, team.choice, entries.is_closed(visit.db, visit.caller))
+    standings = grades.of_team(visit.db, visit.caller, team.name)
+    facts = (stages, last, standings, team.disqualified, team.choice, entries.is_closed(visit.db, visit.caller))
     is_busy = any(each.state is BotState.TRIAL for each in team.versions) or any(waits for _, waits in last)
     return {"stamp": hashlib.sha256(repr(facts).encode()).hexdigest()[:16], "busy": is_busy}
 
 
 def _version_facts(visit: Visit, team: TeamReport, version: Version) -> dict[str, Any]:
     report = team.details(version)
-    files = bots.source(visit.db, visit.caller, version.address) if report.reason else {}
+    files = bots.source(visit.db, visit.caller, version.address) if report.reason and version.has_files else {}
     blamed = blamed_line(report.reason, report.output, files)
     # A compiler gives the cause first, and a bot that ran gives it last.
     printed = textwrap.dedent(describe_output(report.output)) if report.fault else report.output[:_OUTPUT_SHOWN]
@@ -166,8 +170,8 @@ def _version_page(visit: Visit) -> Response:
         version=version,
         facts=_version_facts(visit, team, version),
         log=bots.log(visit.db, visit.caller, version.address, None),
-        files=bots.source(visit.db, visit.caller, version.address) if version.is_upload else {},
-        **_contest_facts(visit),
+        files=bots.source(visit.db, visit.caller, version.address) if version.has_files else {},
+        **_contest_facts(visit, team.name),
     )
 
 

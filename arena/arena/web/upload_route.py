@@ -42,7 +42,12 @@ def upload_route(visits: Visits) -> Route:
             raise HTTPException(413, f"The upload is over the limit of {MAX_ARCHIVE_BYTES // MIB} MiB.")
         try:
             version = await visits.running.uploads.receive(
-                visit.caller, visit.query("name").strip(), request.stream(), began, partial(_archive_in, content_type)
+                visit.caller,
+                visit.query("name").strip(),
+                request.stream(),
+                began,
+                partial(_archive_in, content_type),
+                hide=bool(visit.query("hidden")),
             )
         except ClientDisconnect:
             raise HTTPException(408, "The upload was cut off.") from None

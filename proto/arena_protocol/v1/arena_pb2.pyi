@@ -206,6 +206,7 @@ class BotVersion(_message.Message):
     ENTRY_FIELD_NUMBER: _builtins.int
     PRACTICE_FIELD_NUMBER: _builtins.int
     SUBMISSIONS_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
     bot: _builtins.str
     """"owner/name". Never empty."""
     version: _builtins.int
@@ -224,6 +225,8 @@ class BotVersion(_message.Message):
     """True if a final would enter it for its owner."""
     practice: _builtins.bool
     """True if it was submitted only after the deadline, for practice. No final enters it."""
+    hidden: _builtins.bool
+    """True for a bot that only the organiser knows of. It plays only in milestones."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """The ids of the games it plays. Empty means all."""
@@ -246,10 +249,11 @@ class BotVersion(_message.Message):
         entry: _builtins.bool = ...,
         practice: _builtins.bool = ...,
         submissions: _abc.Iterable[_builtins.float] | None = ...,
+        hidden: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "connected", b"connected", "dials_in", b"dials_in", "digest", b"digest", "entry", b"entry", "games", b"games", "practice", b"practice", "state", b"state", "submissions", b"submissions", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["bot", b"bot", "connected", b"connected", "dials_in", b"dials_in", "digest", b"digest", "entry", b"entry", "games", b"games", "hidden", b"hidden", "practice", b"practice", "state", b"state", "submissions", b"submissions", "submitted", b"submitted", "version", b"version"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -267,6 +271,7 @@ class Tournament(_message.Message):
     MATCHES_PLAYED_FIELD_NUMBER: _builtins.int
     TROUBLE_FIELD_NUMBER: _builtins.int
     SCHEDULE_FIELD_NUMBER: _builtins.int
+    HELD_BACK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Never empty."""
     state: Global___TournamentState.ValueType
@@ -279,6 +284,8 @@ class Tournament(_message.Message):
     """The failure of the arena's own that holds it up, in a line. Empty if there is none."""
     schedule: _builtins.str
     """"round-robin", "gauntlet", "race", "knockout" or "ladder"."""
+    held_back: _builtins.bool
+    """True until the organiser publishes it, if it was held back."""
     def __init__(
         self,
         *,
@@ -288,10 +295,11 @@ class Tournament(_message.Message):
         matches_played: _builtins.int = ...,
         trouble: _builtins.str = ...,
         schedule: _builtins.str = ...,
+        held_back: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "schedule", b"schedule", "state", b"state", "trouble", b"trouble"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["held_back", b"held_back", "matches_planned", b"matches_planned", "matches_played", b"matches_played", "name", b"name", "schedule", b"schedule", "state", b"state", "trouble", b"trouble"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -410,7 +418,7 @@ class GetServerInfoResponse(_message.Message):
     start_time: _builtins.float
     """The seconds in which a bot must connect. Above 0."""
     deadline: _builtins.float
-    """When submissions close, in seconds since 1970 UTC. Unset if they do not."""
+    """When submissions close, for the caller's team, in seconds since 1970 UTC. Unset if they do not."""
     account: _builtins.str
     """The name that the caller's bots begin with, which is its team's. Empty if it sent no token."""
     wheel: _builtins.str
@@ -480,19 +488,23 @@ class SubmitBotRequest(_message.Message):
 
     NAME_FIELD_NUMBER: _builtins.int
     CHUNK_FIELD_NUMBER: _builtins.int
+    HIDDEN_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """The bot's name, or for the organiser "owner/name". Read from the first message alone. Empty takes bot.toml's."""
     chunk: _builtins.bytes
     """The next bytes of a zip or tar.gz archive, under 4 MiB. May be empty."""
+    hidden: _builtins.bool
+    """For the organiser: true makes a new bot hidden. Read from the first message alone. A hidden bot stays so."""
     def __init__(
         self,
         *,
         name: _builtins.str = ...,
         chunk: _builtins.bytes = ...,
+        hidden: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "name", b"name"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["chunk", b"chunk", "hidden", b"hidden", "name", b"name"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 
@@ -932,6 +944,7 @@ class StartTournamentRequest(_message.Message):
     UNTIL_FIELD_NUMBER: _builtins.int
     EXCLUDE_FIELD_NUMBER: _builtins.int
     APART_FIELD_NUMBER: _builtins.int
+    HOLD_BACK_FIELD_NUMBER: _builtins.int
     name: _builtins.str
     """Empty lets the server pick one."""
     entrants: _builtins.bool
@@ -962,6 +975,8 @@ class StartTournamentRequest(_message.Message):
     """The seconds after which it ends, above 0. Unset, there is no such limit."""
     until: _builtins.float
     """When it ends, in seconds since 1970 UTC. Unset, there is no such limit."""
+    hold_back: _builtins.bool
+    """True keeps it from all but the organiser, until it is published."""
     @_builtins.property
     def games(self) -> _containers.RepeatedScalarFieldContainer[_builtins.str]:
         """Ids or published titles. Empty means the ladder's games."""
@@ -1005,10 +1020,11 @@ class StartTournamentRequest(_message.Message):
         until: _builtins.float | None = ...,
         exclude: _abc.Iterable[_builtins.str] | None = ...,
         apart: _abc.Iterable[_builtins.str] | None = ...,
+        hold_back: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _typing.Literal["_bank", b"_bank", "_budget", b"_budget", "_deals", b"_deals", "_matches", b"_matches", "_max_lineups", b"_max_lineups", "_move_time", b"_move_time", "_players", b"_players", "_start_time", b"_start_time", "_top", b"_top", "_until", b"_until", "bank", b"bank", "budget", b"budget", "deals", b"deals", "matches", b"matches", "max_lineups", b"max_lineups", "move_time", b"move_time", "players", b"players", "start_time", b"start_time", "top", b"top", "until", b"until"]  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank", b"_bank", "_budget", b"_budget", "_deals", b"_deals", "_matches", b"_matches", "_max_lineups", b"_max_lineups", "_move_time", b"_move_time", "_players", b"_players", "_start_time", b"_start_time", "_top", b"_top", "_until", b"_until", "apart", b"apart", "bank", b"bank", "bots", b"bots", "budget", b"budget", "challenger", b"challenger", "deals", b"deals", "entrants", b"entrants", "exclude", b"exclude", "games", b"games", "matches", b"matches", "max_lineups", b"max_lineups", "move_time", b"move_time", "name", b"name", "options", b"options", "players", b"players", "schedule", b"schedule", "seeded_by", b"seeded_by", "start_time", b"start_time", "top", b"top", "until", b"until"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["_bank", b"_bank", "_budget", b"_budget", "_deals", b"_deals", "_matches", b"_matches", "_max_lineups", b"_max_lineups", "_move_time", b"_move_time", "_players", b"_players", "_start_time", b"_start_time", "_top", b"_top", "_until", b"_until", "apart", b"apart", "bank", b"bank", "bots", b"bots", "budget", b"budget", "challenger", b"challenger", "deals", b"deals", "entrants", b"entrants", "exclude", b"exclude", "games", b"games", "hold_back", b"hold_back", "matches", b"matches", "max_lineups", b"max_lineups", "move_time", b"move_time", "name", b"name", "options", b"options", "players", b"players", "schedule", b"schedule", "seeded_by", b"seeded_by", "start_time", b"start_time", "top", b"top", "until", b"until"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     _WhichOneofReturnType__bank: _TypeAlias = _typing.Literal["bank"]  # noqa: Y015
     _WhichOneofArgType__bank: _TypeAlias = _typing.Literal["_bank", b"_bank"]  # noqa: Y015

@@ -27,7 +27,9 @@ if _version_not_supported:
 
 class ArenaServiceStub:
     """Send a token as the metadata `authorization: Bearer <token>`. Calls marked "anyone" need none, but a wrong or
-    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED.
+    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED. An
+    assistant may make an owner's calls that only read. On a private server, only GetServerInfo is open with no token.
+    To all but the organiser, a hidden bot and a tournament that is held back do not exist.
     """
 
     def __init__(self, channel):
@@ -135,7 +137,9 @@ class ArenaServiceStub:
 
 class ArenaServiceServicer:
     """Send a token as the metadata `authorization: Bearer <token>`. Calls marked "anyone" need none, but a wrong or
-    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED.
+    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED. An
+    assistant may make an owner's calls that only read. On a private server, only GetServerInfo is open with no token.
+    To all but the organiser, a hidden bot and a tournament that is held back do not exist.
     """
 
     def GetServerInfo(self, request, context):
@@ -379,7 +383,9 @@ def add_ArenaServiceServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class ArenaService:
     """Send a token as the metadata `authorization: Bearer <token>`. Calls marked "anyone" need none, but a wrong or
-    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED.
+    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED. An
+    assistant may make an owner's calls that only read. On a private server, only GetServerInfo is open with no token.
+    To all but the organiser, a hidden bot and a tournament that is held back do not exist.
     """
 
     @staticmethod

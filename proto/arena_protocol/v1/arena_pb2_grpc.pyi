@@ -30,7 +30,9 @@ GRPC_VERSION: str
 
 class ArenaServiceStub:
     """Send a token as the metadata `authorization: Bearer <token>`. Calls marked "anyone" need none, but a wrong or
-    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED.
+    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED. An
+    assistant may make an owner's calls that only read. On a private server, only GetServerInfo is open with no token.
+    To all but the organiser, a hidden bot and a tournament that is held back do not exist.
     """
 
     @_typing.overload
@@ -79,7 +81,9 @@ class ArenaServiceStub:
 @_typing.type_check_only
 class ArenaServiceAsyncStub(ArenaServiceStub):
     """Send a token as the metadata `authorization: Bearer <token>`. Calls marked "anyone" need none, but a wrong or
-    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED.
+    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED. An
+    assistant may make an owner's calls that only read. On a private server, only GetServerInfo is open with no token.
+    To all but the organiser, a hidden bot and a tournament that is held back do not exist.
     """
 
     def __init__(self, channel: _aio.Channel) -> None: ...
@@ -124,7 +128,9 @@ class ArenaServiceAsyncStub(ArenaServiceStub):
 
 class ArenaServiceServicer(metaclass=_abc_1.ABCMeta):
     """Send a token as the metadata `authorization: Bearer <token>`. Calls marked "anyone" need none, but a wrong or
-    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED.
+    revoked one is always UNAUTHENTICATED. "Owner" includes the organiser; others get PERMISSION_DENIED. An
+    assistant may make an owner's calls that only read. On a private server, only GetServerInfo is open with no token.
+    To all but the organiser, a hidden bot and a tournament that is held back do not exist.
     """
 
     @_abc_1.abstractmethod

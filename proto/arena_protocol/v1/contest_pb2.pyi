@@ -67,6 +67,7 @@ class Person(_message.Message):
     TEAM_FIELD_NUMBER: _builtins.int
     ORGANISER_FIELD_NUMBER: _builtins.int
     REVOKED_FIELD_NUMBER: _builtins.int
+    ASSISTANT_FIELD_NUMBER: _builtins.int
     id: _builtins.str
     """Never empty."""
     name: _builtins.str
@@ -79,6 +80,8 @@ class Person(_message.Message):
     """True for an organiser."""
     revoked: _builtins.bool
     """True if their token, link and sessions were ended."""
+    assistant: _builtins.bool
+    """True for an assistant."""
     def __init__(
         self,
         *,
@@ -88,10 +91,11 @@ class Person(_message.Message):
         team: _builtins.str = ...,
         organiser: _builtins.bool = ...,
         revoked: _builtins.bool = ...,
+        assistant: _builtins.bool = ...,
     ) -> None: ...
     _HasFieldArgType: _TypeAlias = _Never  # noqa: Y015
     def HasField(self, field_name: _HasFieldArgType) -> _builtins.bool: ...
-    _ClearFieldArgType: _TypeAlias = _typing.Literal["email", b"email", "id", b"id", "name", b"name", "organiser", b"organiser", "revoked", b"revoked", "team", b"team"]  # noqa: Y015
+    _ClearFieldArgType: _TypeAlias = _typing.Literal["assistant", b"assistant", "email", b"email", "id", b"id", "name", b"name", "organiser", b"organiser", "revoked", b"revoked", "team", b"team"]  # noqa: Y015
     def ClearField(self, field_name: _ClearFieldArgType) -> None: ...
     def WhichOneof(self, oneof_group: _Never) -> None: ...
 

@@ -148,7 +148,7 @@ class ContestServiceServicer:
         raise NotImplementedError('Method not implemented!')
 
     def ListPeople(self, request, context):
-        """Any token. The caller's team, or for the organiser everyone.
+        """Any token. The caller's team, or for the organiser and the assistants everyone.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')

@@ -42,7 +42,7 @@ class ContestServiceStub:
     ImportRoster: _grpc.UnaryUnaryMultiCallable[_contest_pb2.ImportRosterRequest, _contest_pb2.ImportRosterResponse]
     """Organiser. Reads a class list, whole or not at all. It can be sent again as the class changes."""
     ListPeople: _grpc.UnaryUnaryMultiCallable[_contest_pb2.ListPeopleRequest, _contest_pb2.ListPeopleResponse]
-    """Any token. The caller's team, or for the organiser everyone."""
+    """Any token. The caller's team, or for the organiser and the assistants everyone."""
     MovePerson: _grpc.UnaryUnaryMultiCallable[_contest_pb2.MovePersonRequest, _contest_pb2.MovePersonResponse]
     """Organiser. Puts a person in another team. Bots stay with the team that owns them."""
     RemovePerson: _grpc.UnaryUnaryMultiCallable[_contest_pb2.RemovePersonRequest, _contest_pb2.RemovePersonResponse]
@@ -82,7 +82,7 @@ class ContestServiceAsyncStub(ContestServiceStub):
     ImportRoster: _aio.UnaryUnaryMultiCallable[_contest_pb2.ImportRosterRequest, _contest_pb2.ImportRosterResponse]  # type: ignore[assignment]
     """Organiser. Reads a class list, whole or not at all. It can be sent again as the class changes."""
     ListPeople: _aio.UnaryUnaryMultiCallable[_contest_pb2.ListPeopleRequest, _contest_pb2.ListPeopleResponse]  # type: ignore[assignment]
-    """Any token. The caller's team, or for the organiser everyone."""
+    """Any token. The caller's team, or for the organiser and the assistants everyone."""
     MovePerson: _aio.UnaryUnaryMultiCallable[_contest_pb2.MovePersonRequest, _contest_pb2.MovePersonResponse]  # type: ignore[assignment]
     """Organiser. Puts a person in another team. Bots stay with the team that owns them."""
     RemovePerson: _aio.UnaryUnaryMultiCallable[_contest_pb2.RemovePersonRequest, _contest_pb2.RemovePersonResponse]  # type: ignore[assignment]
@@ -143,7 +143,7 @@ class ContestServiceServicer(metaclass=_abc_1.ABCMeta):
         request: _contest_pb2.ListPeopleRequest,
         context: _ServicerContext,
     ) -> _typing.Union[_contest_pb2.ListPeopleResponse, _abc.Awaitable[_contest_pb2.ListPeopleResponse]]:
-        """Any token. The caller's team, or for the organiser everyone."""
+        """Any token. The caller's team, or for the organiser and the assistants everyone."""
 
     @_abc_1.abstractmethod
     def MovePerson(

@@ -56,6 +56,10 @@ class Dispatcher:
     def is_idle(self) -> bool:
         return not self._in_play
 
+    @property
+    def busy_workers(self) -> int:
+        return sum(each.lane is Lane.WORKER for each in self._in_play.values())
+
     def engaged(self) -> set[str]:
         """The remote bots that have matches open."""
         return {bot.name for each in self._in_play.values() for bot in each.block.entrants.values() if bot.is_remote}
@@ -109,7 +113,7 @@ class Dispatcher:
             self.trouble = troubles[0] if all(troubles) else ""
         while (free := self._free_lanes(nodes)) and self._give_out_one(free, sum(nodes.values())):
             pass
-        busy = sum(each.lane is Lane.WORKER for each in self._in_play.values())
+        busy = self.busy_workers
         # While every worker is taken, a cluster that can grow is asked for twice as many.
         self._workers.want(max(1, 2 * busy) if self.jobs and Lane.WORKER not in free else busy)
 

@@ -97,6 +97,7 @@ class TournamentSettings(BaseModel):
     bots: Names = Field([], validation_alias=AliasChoices("bots", "bot"), max_length=MAX_BOTS)
     challenger: str | None = Field(None, validation_alias=AliasChoices("challenger", "gauntlet"))
     entrants: bool = False
+    hold_back: bool = False
     players: Count | None = None
     options: dict[str, Any] = Field({}, validation_alias=AliasChoices("options", "option"))
     deals: Count = Field(100, ge=1, le=MAX_DEALS)

@@ -17,6 +17,7 @@ class Contender(BaseModel):
     seed: int
     lead: float | None = None
     """Its Elo above the table's mean, averaged over the games. None until the table is decided."""
+    disqualified: bool = False
 
 
 class Heat(BaseModel):
@@ -46,7 +47,9 @@ class Stage(BaseModel):
 
     @property
     def winner(self) -> str | None:
-        return self.heats[0].bots[0].bot if self.name == FINAL and self.is_decided else None
+        if self.name != FINAL or not self.is_decided:
+            return None
+        return next((each.bot for each in self.heats[0].bots if not each.disqualified), None)
 
 
 class Findings(BaseModel):

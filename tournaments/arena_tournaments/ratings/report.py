@@ -39,12 +39,14 @@ def tables_csv(tables: Sequence[Table]) -> str:
     overall = {line.bot: (line.place, line.mean_place) for line in overall_standing(tables) if len(tables) > 1}
     text = io.StringIO()
     writer = csv.writer(text, lineterminator="\n")
-    writer.writerow(["game", "players", "options", "place", *_ROW_COLUMNS, "overall_place", "mean_place"])
+    note = ["disqualified"] if any(table.disqualified for table in tables) else []
+    writer.writerow(["game", "players", "options", "place", *_ROW_COLUMNS, "overall_place", "mean_place", *note])
     for table in tables:
         options = json.dumps(table.options) if table.options else None
         for row, place in zip(table.rows, table.places(), strict=True):
             values = [table.game, table.players, options, place, *(getattr(row, name) for name in _ROW_COLUMNS)]
-            writer.writerow(map(spreadsheet_cell, [*values, *overall.get(row.label, (None, None))]))
+            values += [*overall.get(row.label, (None, None)), *("; ".join(table.disqualified) for _ in note)]
+            writer.writerow(map(spreadsheet_cell, values))
     return text.getvalue()
 
 

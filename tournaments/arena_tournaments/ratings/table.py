@@ -107,6 +107,8 @@ class Table(_Frozen):
     """Whether its tournament is unfinished, or ran out of time before its planned deals."""
     unplayed: list[str] = []
     """The bots that were entered for its game and have no row."""
+    disqualified: list[str] = []
+    """The teams whose matches it leaves out."""
     closed: bool = False
     """Whether it is a ladder's table that is not played any more. It then has no part in the overall standing."""
 

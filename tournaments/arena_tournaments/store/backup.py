@@ -32,7 +32,7 @@ def back_up(db: Database, folder: Path) -> None:
                     )
                     # The original may use and reveal the secret that is waiting, so a restored copy draws another.
                     connection.execute("DELETE FROM secrets WHERE tournament IS NULL")
-                digests = connection.execute("SELECT DISTINCT digest FROM versions WHERE kind = 'upload'").fetchall()
+                digests = connection.execute("SELECT DISTINCT digest FROM versions WHERE digest != ''").fetchall()
             # An archive is stored before its version is, and never changes.
             for archive in (db.archive(digest) for (digest,) in digests):
                 target = copy / archive.relative_to(db.folder)

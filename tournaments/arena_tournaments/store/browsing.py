@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import disqualifications, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import Tournament
 
@@ -46,8 +46,9 @@ def tournament(db: Database, id: int) -> Tournament | None:
     return None if name is None else tournaments.find(db, name)
 
 
-def latest_tournaments(db: Database, count: int, before: int | None = None) -> list[Tournament]:
-    rows = db.rows("SELECT name FROM tournaments WHERE id < ? ORDER BY id DESC LIMIT ?", _below(before), count)
+def latest_tournaments(db: Database, count: int, before: int | None = None, held_too: bool = False) -> list[Tournament]:
+    query = "SELECT name FROM tournaments WHERE id < ? AND held_back <= ? ORDER BY id DESC LIMIT ?"
+    rows = db.rows(query, _below(before), held_too, count)
     return [tournaments.find(db, name) for (name,) in rows]
 
 
@@ -57,19 +58,20 @@ def id_of(db: Database, name: str) -> int | None:
 
 
 def latest_deals(db: Database, event: int, count: int) -> list[int]:
-    query = "SELECT deal FROM matches WHERE event = ? AND rotation = 0 ORDER BY deal DESC LIMIT ?"
+    counts = disqualifications.counted_deal("matches")
+    query = f"SELECT deal FROM matches WHERE event = ?1 AND rotation = 0 AND {counts} ORDER BY deal DESC LIMIT ?2"
     return [deal for (deal,) in db.rows(query, event, count)]
 
 
 def deals_of(db: Database, event: int, entrant: int, count: int, only: DealFilter | None = None) -> list[int]:
     """The numbers of an entrant's deals, highest first."""
     only = only or DealFilter()
-    query = """
-        SELECT deal FROM appearances AS own WHERE event = ? AND entrant = ? AND deal < ? AND faulted >= ?
-        AND (? IS NULL OR EXISTS (SELECT 1 FROM appearances WHERE (event, entrant, deal) = (own.event, ?, own.deal)))
-        ORDER BY deal DESC LIMIT ?
+    query = f"""
+        SELECT deal FROM appearances AS own WHERE event = ?1 AND entrant = ?2 AND deal < ?3 AND faulted >= ?4
+        AND (?5 IS NULL OR EXISTS (SELECT 1 FROM appearances WHERE (event, entrant, deal) = (?1, ?5, own.deal)))
+        AND {disqualifications.counted_deal("own")} ORDER BY deal DESC LIMIT ?6
     """
-    rows = db.rows(query, event, entrant, _below(only.before), only.faulted, only.opponent, only.opponent, count)
+    rows = db.rows(query, event, entrant, _below(only.before), only.faulted, only.opponent, count)
     return [deal for (deal,) in rows]
 
 
@@ -109,4 +111,4 @@ class Workload(NamedTuple):
 def workload(db: Database) -> Workload:
     ((starting, playing),) = db.rows("SELECT total(start_seconds), total(play_seconds) FROM blocks")
     answers, faults = db.value("SELECT sum(moves) FROM tallies"), db.value("SELECT count(*) FROM faults")
-    return Workload(answers, faults, starting, playing, db.value("PRAGMA page_count") * db.value("PRAGMA page_size"))
+    return Workload(answers, faults, starting, playing, db.size())

@@ -4,7 +4,9 @@ from typing import Literal
 
 from arena_tournaments.store.database import Database
 
-Name = Literal["deadline", "practice", "about", "team_size", "url", "listening_url", "cookie_key"]
+Name = Literal[
+    "deadline", "practice", "about", "team_size", "url", "listening_url", "base_path", "cookie_key", "erasing"
+]
 
 
 def read(db: Database, name: Name) -> str | None:

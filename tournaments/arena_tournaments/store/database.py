@@ -137,6 +137,10 @@ class Database:
         """Why nothing can be stored just now, if that can be told without writing."""
         return "the data folder's disk is full" if shutil.disk_usage(self.folder).free < _LEAST_FREE_BYTES else ""
 
+    def size(self) -> int:
+        """The bytes of the store, without the archives."""
+        return int(self.value("PRAGMA page_count") * self.value("PRAGMA page_size"))
+
     def archive(self, digest: str) -> Path:
         """Where an uploaded bot's files are kept."""
         return self.folder / "bots" / f"{digest}.zip"

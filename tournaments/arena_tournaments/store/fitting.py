@@ -1,10 +1,9 @@
 """Fits an event's table from its stored results, and stores it with a snapshot for the history."""
 
 import time
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from datetime import UTC, datetime
-from functools import cache
 from typing import Any, Final, NamedTuple
 
 import numpy as np
@@ -20,7 +19,7 @@ from arena_tournaments.ratings.build import DEFAULT_PRIOR, blank_table, build_ta
 from arena_tournaments.ratings.running_totals import RunningTotals
 from arena_tournaments.ratings.scale import on_scale
 from arena_tournaments.ratings.table import Row, Table
-from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store import disqualifications, matches, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.matches import FAULTED, FRACTION
 from arena_tournaments.store.tournaments import EventProgress, Tournament
@@ -39,12 +38,12 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
         entrants = tournaments.entrants(db, tournament.id)
         details = details_of(db, tournament, event, entrants)
         deals = dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event.id))
-        setup = event.setup
+        setup, gone = event.setup, disqualifications.entrants_of(db, tournament.id)
         if tournament.is_endless and event.played * setup.players > LONG_LADDER_MATCHES:
-            table = _long_ladder(db, event.id, setup).table(entrants, tournament.anchor_of(event), details)
+            table = _long_ladder(db, event.id, setup, gone).table(entrants, tournament.anchor_of(event), details)
         else:
             table = build_table(
-                results_of(db, event, entrants, tournament.is_endless),
+                results_of(db, event, entrants, tournament.is_endless, gone),
                 game=setup.game.id,
                 players=setup.players,
                 options=setup.options,
@@ -52,6 +51,7 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
                 anchor=tournament.anchor_of(event),
                 details=details,
             )
+    table = with_disqualified(table, gone.values())
     if tournament.copied and (known := matches.possibly_known(db, event.id)):
         note = (
             f"It was restored from a backup of {datetime.fromtimestamp(tournament.copied, UTC):%Y-%m-%d %H:%M} UTC. "
@@ -75,11 +75,25 @@ def refit(db: Database, tournament: Tournament, event: EventProgress) -> Table:
     return table
 
 
-def results_of(db: Database, event: Event | EventProgress, entrants: Mapping[int, Entrant], endless: bool) -> Results:
-    """The stored matches that count. A bot's index in them is its id less one."""
+def with_disqualified(table: Table, teams: Collection[str]) -> Table:
+    """The table, saying whose matches it leaves out."""
+    if not (names := sorted(set(teams))):
+        return table
+    note = f"Disqualified: {', '.join(names)}. It is fitted without their matches."
+    return table.model_copy(update={"disqualified": names, "notes": [note, *table.notes]})
+
+
+def results_of(
+    db: Database,
+    event: Event | EventProgress,
+    entrants: Mapping[int, Entrant],
+    endless: bool,
+    left_out: Collection[int] = (),
+) -> Results:
+    """The stored matches that count, and that have none of `left_out`. A bot's index in them is its id less one."""
     query = "SELECT deal, outcome FROM matches WHERE event = ? ORDER BY deal, rotation"
     batches = (_Outcomes.of(rows, event.setup) for rows in db.batches(query, event.id))
-    outcomes = _Outcomes.joined([_Outcomes.of([], event.setup), *batches])
+    outcomes = _Outcomes.joined([_Outcomes.of([], event.setup), *batches]).without(left_out)
     return (outcomes.counted(db, event.id, entrants) if endless else outcomes).results(entrants, event.setup)
 
 
@@ -100,6 +114,9 @@ class _Outcomes(NamedTuple):
 
     def where(self, chosen: Bools) -> "_Outcomes":
         return _Outcomes(self.deal[chosen], self.columns[chosen])
+
+    def without(self, entrants: Collection[int]) -> "_Outcomes":
+        return self.where(np.isin(self.columns[:, 0], list(entrants)).sum(axis=1) == 0) if entrants else self
 
     def counted(self, db: Database, event: int, entrants: Mapping[int, Entrant]) -> "_Outcomes":
         """Without the deals that are too old to count for a dialled-in bot."""
@@ -131,7 +148,8 @@ def _with_fractions(scores: Ints, are_fractions: Bools) -> Floats:
 class _LongLadder:
     """One event of a ladder, as far as this process has read it. Each match is read once."""
 
-    def __init__(self, db: Database, event: int, setup: Setup) -> None:
+    def __init__(self, db: Database, event: int, setup: Setup, left_out: frozenset[int]) -> None:
+        self.left_out = left_out
         self._db, self._event, self._setup = db, event, setup
         self._totals = RunningTotals(setup.game.drops_ties, DEFAULT_PRIOR)
         self._last_match = 0
@@ -158,11 +176,19 @@ class _LongLadder:
             if (~stays).sum() >= whole_deals:
                 self._totals.add(self._recent.where(~stays).results(entrants, self._setup))
                 self._recent = self._recent.where(stays)
-            recent = _Outcomes.joined([self._recent, _Outcomes.of(rows, self._setup)])
+            recent = _Outcomes.joined([self._recent, _Outcomes.of(rows, self._setup).without(self.left_out)])
             self._recent, self._last_match = recent.counted(self._db, self._event, entrants), rows[-1][2]
 
 
-_long_ladder = cache(_LongLadder)
+_long_ladders: dict[tuple[Database, int], _LongLadder] = {}
+
+
+def _long_ladder(db: Database, event: int, setup: Setup, left_out: Collection[int]) -> _LongLadder:
+    """Matches cannot be taken out of its sums, so it is read again when a team is disqualified or let back in."""
+    kept = _long_ladders.get((db, event))
+    if kept is None or kept.left_out != set(left_out):
+        kept = _long_ladders[db, event] = _LongLadder(db, event, setup, frozenset(left_out))
+    return kept
 
 
 def details_of(
@@ -178,8 +204,12 @@ def details_of(
     ):
         counts[id][kind] = count
         first.setdefault(id, message)
+    for id, kind in disqualifications.faults_left_out(db, event.id):
+        counts[id] = dict(Counter(counts[id]) - Counter([kind]))
     return {
-        entrant.label: BotDetails(entrant.name, entrant.version, id in hidden, pace.get(id), counts[id], first.get(id))
+        entrant.label: BotDetails(
+            entrant.name, entrant.version, id in hidden, pace.get(id), counts[id], first.get(id) if counts[id] else None
+        )
         for id, entrant in entrants.items()
     }
 

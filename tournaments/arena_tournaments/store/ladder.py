@@ -10,7 +10,7 @@ from arena_tournaments.model.entrants import Entrant, Kind
 from arena_tournaments.model.keys import Key
 from arena_tournaments.model.plan import Event, Plan
 from arena_tournaments.model.settings import LADDER, TimeLimits
-from arena_tournaments.store import final_secrets, matches, tournaments
+from arena_tournaments.store import disqualifications, final_secrets, matches, tournaments
 from arena_tournaments.store.database import Database
 
 ANCHOR: Final = "greedy"
@@ -58,7 +58,10 @@ def set_pool(db: Database, playing: Sequence[Entrant], house: bool) -> None:
 
 
 def deals_played(db: Database, event: int) -> dict[int, int]:
-    return dict(db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event))
+    """Those that count."""
+    left_out = disqualifications.deals_left_out(db, event)
+    rows = db.rows("SELECT entrant, deals FROM tallies WHERE event = ?", event)
+    return {entrant: deals - left_out.get(entrant, 0) for entrant, deals in rows}
 
 
 def drop_old_remote_deals(db: Database, tournament: int, event: int, played: Iterable[int]) -> None:

@@ -13,9 +13,9 @@ from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.results import BotDetails, Results
 from arena_tournaments.ratings.build import build_table
 from arena_tournaments.ratings.table import Anchor, Table
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import disqualifications, tournaments
 from arena_tournaments.store.database import Database
-from arena_tournaments.store.fitting import details_of, results_of
+from arena_tournaments.store.fitting import details_of, results_of, with_disqualified
 from arena_tournaments.store.matches import MayRead
 from arena_tournaments.store.tournaments import EventProgress, State, Tournament
 
@@ -60,9 +60,12 @@ def _table(
     deals: dict[str, int] = {}
     details: dict[str, BotDetails] = {}
     parts = []
+    disqualified: set[str] = set()
     for tournament, event in events:
         own = entrants[tournament.name]
-        results = results_of(db, event, own, tournament.is_endless)
+        left_out = disqualifications.entrants_of(db, tournament.id)
+        disqualified.update(left_out.values())
+        results = results_of(db, event, own, tournament.is_endless, left_out)
         results = results.only(np.array([name in gone for name in results.names])[results.bots].sum(axis=1) == 0)
         # Tournaments with one seed have the same cards, and those must not pass for new evidence.
         key = tournaments.event_key(tournaments.key_of(db, tournament.id), tournament, event)
@@ -88,6 +91,7 @@ def _table(
         anchor_elo=held.elo,
         details=details,
     )
+    table = with_disqualified(table, disqualified)
     unfinished = [each.name for each, _ in events if each.state is not State.FINISHED and not each.is_endless]
     notes = [f"This table is partial: {name} is unfinished." for name in unfinished]
     if len(events) > 1:

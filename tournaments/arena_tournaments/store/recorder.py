@@ -5,6 +5,7 @@ import sqlite3
 import struct
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
 from arena_tournaments.model.deals import Fixture, Round
@@ -90,6 +91,8 @@ class Recorder:
         players = len(result.matches[0].seats) if result.matches else 1
         deals = len(result.matches) // players
         with self._db.transaction() as connection:
+            if erased := tournaments.erased_entrants(self._db, self._tournament) & result.effort.keys():
+                result = _without_words_of(erased, result)  # They were erased while this block was in play.
             _insert_matches(connection, event, players, result.matches)
             _count_appearances(connection, event, result)
             _count_faults(connection, event, result.matches)
@@ -120,6 +123,19 @@ def capped_log(log: str) -> str:
 
 def read_log(db: Database, tournament: int, entrant: int) -> str:
     return db.value("SELECT log FROM entrants WHERE tournament = ? AND id = ?", tournament, entrant) or ""
+
+
+def _without_words_of(entrants: set[int], result: BlockResult) -> BlockResult:
+    matches = [
+        match._replace(
+            faults=[each._replace(message="") if match.seats[each.seat] in entrants else each for each in match.faults],
+            notes=[each for each in match.notes if match.seats[each.seat] not in entrants],
+        )
+        for match in result.matches
+    ]
+    return replace(
+        result, matches=matches, output={id: text for id, text in result.output.items() if id not in entrants}
+    )
 
 
 def _insert_matches(connection: sqlite3.Connection, event: int, players: int, matches: list[PlayedMatch]) -> None:

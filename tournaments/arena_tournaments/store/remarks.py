@@ -34,7 +34,10 @@ def with_remarks(db: Database, event: EventProgress, table: Table) -> Table:
     unplayed = [
         bot.label
         for bot in tournaments.entrants(db, id).values()
-        if bot.plays(table.game) and bot.label not in rated and bot.id not in hidden
+        if bot.plays(table.game)
+        and bot.label not in rated
+        and bot.id not in hidden
+        and bot.owner not in table.disqualified
     ]
     if unplayed:
         more = f" and {len(unplayed) - _NAMED_IN_A_NOTE:,} more" if unplayed[_NAMED_IN_A_NOTE:] else ""
@@ -42,7 +45,9 @@ def with_remarks(db: Database, event: EventProgress, table: Table) -> Table:
     if schedule == "knockout":
         notes.append("The bracket, and not this table, gives a knockout's result.")
     table = table.model_copy(update={"partial": partial, "unplayed": unplayed, "notes": [*notes, *table.notes]})
-    return _with_chances(table, event.id, tournaments.findings_of(db, id)) if schedule == "race" else table
+    # A race's chances were found with all its matches.
+    has_chances = schedule == "race" and not table.disqualified
+    return _with_chances(table, event.id, tournaments.findings_of(db, id)) if has_chances else table
 
 
 def _with_chances(table: Table, event: int, findings: Findings) -> Table:

@@ -3,9 +3,10 @@
 from typing import Final
 
 from arena_engine.errors import ArenaError, quoted
+from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.standing import overall_standing
 from arena_tournaments.ratings.table import Table
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import disqualifications, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.matches import MayRead
 from arena_tournaments.store.remarks import with_remarks
@@ -54,6 +55,16 @@ def standing_of(db: Database, tournament: Tournament, refit: bool = True) -> lis
     if not (standing := overall_standing(found)):
         raise ArenaError(f"{quoted(tournament.name)} has no results to seed a knockout by.")
     return [line.bot for line in standing]
+
+
+def bracket_of(db: Database, tournament: int) -> list[Stage]:
+    """Empty unless it is a knockout. It stays as it was played, with the disqualified marked."""
+    bracket, entrants = tournaments.findings_of(db, tournament).bracket, tournaments.entrants(db, tournament)
+    gone = {entrants[id].label for id in disqualifications.entrants_of(db, tournament)}
+    for stage in bracket:
+        for bot in (*stage.byes, *(bot for heat in stage.heats for bot in heat.bots)):
+            bot.disqualified = bot.bot in gone
+    return bracket
 
 
 def for_reader(db: Database, tournament: Tournament, table: Table, may_read: MayRead) -> Table:

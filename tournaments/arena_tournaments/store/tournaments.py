@@ -63,6 +63,8 @@ class Tournament:
     events: list[EventProgress]
     # On a ladder: when submissions close, if they do.
     deadline: float | None = None
+    # Whether only organisers may know of it, until it is published.
+    held_back: bool = False
 
     @property
     def is_past_deadline(self) -> bool:
@@ -202,6 +204,10 @@ def reopen(db: Database, tournament: int, plan: Plan, old: Plan) -> None:
         db.execute("UPDATE schedules SET lineups = ? WHERE event = ?", json.dumps(event.lineups), event.id)
 
 
+def set_held_back(db: Database, tournament: int, held_back: bool) -> None:
+    db.execute("UPDATE tournaments SET held_back = ? WHERE id = ?", held_back, tournament)
+
+
 def set_trouble(db: Database, name: str, trouble: str) -> None:
     db.execute("UPDATE tournaments SET trouble = ? WHERE name = ?", trouble, name)
 
@@ -218,6 +224,11 @@ def matches_played(db: Database, tournament: int) -> int:
 def names(db: Database) -> list[str]:
     """Newest first."""
     return [name for (name,) in db.rows("SELECT name FROM tournaments ORDER BY id DESC")]
+
+
+def published(db: Database) -> list[str]:
+    """The names of those that are not held back, newest first."""
+    return [name for (name,) in db.rows("SELECT name FROM tournaments WHERE NOT held_back ORDER BY id DESC")]
 
 
 def running_on_server(db: Database) -> list[str]:
@@ -273,6 +284,7 @@ def find(db: Database, name: str | None) -> Tournament:
         copied,
         progress,
         deadline,
+        bool(db.value("SELECT held_back FROM tournaments WHERE id = ?", id)),
     )
 
 
@@ -291,6 +303,11 @@ def entrants(db: Database, tournament: int) -> dict[int, Entrant]:
 def hidden_entrants(db: Database, tournament: int) -> set[int]:
     """On a ladder: versions that were replaced or retired."""
     return {id for (id,) in db.rows("SELECT id FROM entrants WHERE tournament = ? AND hidden", tournament)}
+
+
+def erased_entrants(db: Database, tournament: int) -> set[int]:
+    """Those whose files were erased with their team's last member."""
+    return {id for (id,) in db.rows("SELECT id FROM entrants WHERE tournament = ? AND erased", tournament)}
 
 
 def manifests(db: Database, tournament: int) -> dict[int, Any]:

@@ -13,7 +13,7 @@ from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.store import unrated_matches
 from arena_tournaments.store.database import Database
 
-_COLUMNS: Final = "bot, version, owner, kind, digest, games, state, created, renewed, entered"
+_COLUMNS: Final = "bot, version, owner, kind, digest, games, state, created, renewed, entered, passed, hidden"
 
 
 class BotState(StrEnum):
@@ -47,6 +47,10 @@ class Version:
     # Its latest submission that counts for a final, if one does.
     entered: float | None
     submissions: tuple[float, ...] = ()
+    # Whether it has ever passed a trial.
+    has_passed: bool = False
+    # Whether it is the staff's secret: on no ladder, in no tournament, and known only to organisers.
+    is_hidden: bool = False
 
     @property
     def label(self) -> str:
@@ -61,6 +65,11 @@ class Version:
     def is_upload(self) -> bool:
         """Otherwise it dials in, and the server has no files of it."""
         return self.kind is Kind.UPLOAD
+
+    @property
+    def has_files(self) -> bool:
+        """An upload has none once they were erased."""
+        return bool(self.digest)
 
     @property
     def is_practice(self) -> bool:
@@ -96,23 +105,49 @@ def in_state(db: Database, state: BotState) -> list[Version]:
 
 
 def add(
-    db: Database, bot: str, owner: str, kind: Kind, digest: str, games: Sequence[str], state: BotState, at: float
+    db: Database,
+    bot: str,
+    owner: str,
+    kind: Kind,
+    digest: str,
+    games: Sequence[str],
+    state: BotState,
+    at: float,
+    hidden: bool = False,
 ) -> Version:
     """Stores the bot's next version. It counts for no final until it has a submission that does."""
     with db.transaction():
         number = db.value("SELECT count(*) + 1 FROM versions WHERE bot = ?", bot)
         db.execute(
-            f"INSERT INTO versions ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL)",
-            *(bot, number, owner, kind.value, digest, json.dumps(list(games)), state.value, at, at),
+            f"INSERT INTO versions ({_COLUMNS}) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, NULL, 0, ?)",
+            *(bot, number, owner, kind.value, digest, json.dumps(list(games)), state.value, at, at, hidden),
         )
-    return Version(bot, number, owner, kind, digest, tuple(games), state, at, at, None)
+    return Version(bot, number, owner, kind, digest, tuple(games), state, at, at, None, is_hidden=hidden)
+
+
+def is_hidden(db: Database, bot: str) -> bool:
+    return bool(db.value("SELECT 1 FROM versions WHERE bot = ? AND hidden", bot))
+
+
+def retire(db: Database, version: Version, at: float) -> None:
+    with db.transaction():
+        update(db, replace(version, state=BotState.RETIRED))
+        db.execute("INSERT INTO retirements VALUES (?, ?, ?)", version.bot, version.number, at)
+
+
+def retirements(db: Database) -> dict[tuple[str, int], list[float]]:
+    """The times at which each version was retired, by its bot and number."""
+    found = defaultdict(list)
+    for bot, number, at in db.rows("SELECT bot, version, time FROM retirements"):
+        found[bot, number].append(at)
+    return found
 
 
 def update(db: Database, version: Version) -> Version:
     """Stores the fields that can change. The time of its first submission never does."""
     db.execute(
-        "UPDATE versions SET state = ?, games = ?, renewed = ?, entered = ? WHERE bot = ? AND version = ?",
-        *(version.state.value, json.dumps(version.games), version.renewed, version.entered),
+        "UPDATE versions SET state = ?, games = ?, renewed = ?, entered = ?, passed = ? WHERE bot = ? AND version = ?",
+        *(version.state.value, json.dumps(version.games), version.renewed, version.entered, version.has_passed),
         *(version.bot, version.number),
     )
     return version
@@ -169,7 +204,7 @@ def _select(db: Database, where: str, *values: object) -> list[Version]:
     return [
         Version(
             *(bot, number, owner, Kind(kind), digest, tuple(json.loads(games)), BotState(state)),
-            *(created, renewed, entered, tuple(times[bot, number])),
+            *(created, renewed, entered, tuple(times[bot, number]), bool(passed), bool(hidden)),
         )
-        for bot, number, owner, kind, digest, games, state, created, renewed, entered in rows
+        for bot, number, owner, kind, digest, games, state, created, renewed, entered, passed, hidden in rows
     ]

@@ -36,6 +36,7 @@ def list_bots(
         {
             **{key: getattr(version, key) for key in ("bot", "version", "digest", "dials_in", "connected", "entry")},
             "practice": version.practice,
+            "hidden": version.hidden,
             "submissions": list(map(local_time, version.submissions)),
             "state": pb.BotState.Name(version.state).rpartition("_")[2].lower(),
             "games": list(version.games),
@@ -43,8 +44,8 @@ def list_bots(
         }
         for version in versions
     ]
-    practice = ("practice",) if any(version.practice for version in versions) else ()
-    print_list("bots", ("bot", "version", "state", "entry", *practice, "dials_in", "connected"), rows, json)
+    rare = [column for column in ("practice", "hidden") if any(row[column] for row in rows)]
+    print_list("bots", ("bot", "version", "state", "entry", *rare, "dials_in", "connected"), rows, json)
 
 
 def retire(bot: Bot, server: Server = None, token: Token = None) -> None:

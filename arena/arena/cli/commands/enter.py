@@ -24,6 +24,9 @@ def submit(
     bot: Bot,
     name: Name = None,
     wait: Annotated[bool, typer.Option(help="Wait for the trial.")] = True,
+    hidden: Annotated[
+        bool, typer.Option("--hidden", help="For an organiser: keep a new bot secret, as a milestone's opponent.")
+    ] = False,
     server: Server = None,
     token: Token = None,
 ) -> None:
@@ -40,11 +43,11 @@ def submit(
             note(f"Building {package.name} for {platform}.")
             build_bot(package, platform)
         check_holds_no_key(package)
-        version = client.submit(name or package.name, pack(package))
+        version = client.submit(name or package.name, pack(package), hidden)
         label = f"{version.bot} v{version.version}"
         rejected = False
         if version.practice:
-            note("The deadline has passed, so this version is for practice.")
+            note("The deadline has passed, so no final will enter this version. It is for practice.")
         if version.state == pb.BOT_STATE_ACTIVE:
             print(f"{label} is these very files, and is playing.")
         elif wait:
@@ -53,7 +56,9 @@ def submit(
         else:
             print(f"{label} is uploaded, and on trial.")
         entry = client.entry_of(version.bot.partition("/")[0])
-    if entry is None:
+    if version.hidden:
+        note("It is hidden: only organisers know of it, and it plays only in milestones.")
+    elif entry is None:
         note("As things stand, a final would enter none of your bots.")
     else:
         is_this = (entry.bot, entry.version) == (version.bot, version.version)
@@ -74,7 +79,7 @@ def _report_trial(label: str, trial: "AwaitTrialResponse") -> bool:
         print(f"{label} is rejected, and any earlier version plays on. The cause: {_lines(trial.reason)}")
         return True
     if trial.version.state == pb.BOT_STATE_ACTIVE:
-        print(f"{label} passed its trial, and is on the ladder.")
+        print(f"{label} passed its trial{'' if trial.version.hidden else ', and is on the ladder'}.")
     else:
         print(f"{label} was replaced or retired during its trial.")
     return False

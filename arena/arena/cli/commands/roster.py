@@ -9,7 +9,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from arena.cli.options import DEFAULT_DATA, SERVER, Data, Json, Server, Token
+from arena.cli.contest_access import call, locally, row_of
+from arena.cli.options import COURSE, DEFAULT_DATA, SERVER, Data, Json, Server, Token
 from arena.terminal import note
 from arena_engine.errors import ArenaError, counted, quoted
 from arena_tournaments.model.text import printable
@@ -19,14 +20,14 @@ if TYPE_CHECKING:
     from arena_protocol.v1 import contest_pb2
 
 Who = Annotated[str, typer.Argument(metavar="PERSON", help="An id, an address or a name.")]
-_COLUMNS = ("id", "name", "email", "team", "organiser", "revoked")
+_COLUMNS = ("id", "name", "email", "team", "organiser", "assistant", "revoked")
 
 
 def register(app: typer.Typer) -> None:
     roster = typer.Typer(help="A contest's people and teams, and their sign-in links.")
     roster.command("import")(import_list)
     roster.command("list")(list_people)
-    for command in (move, link, remove):
+    for command in (move, role, link, remove):
         roster.command()(command)
     roster.command("open")(open_joining)
     roster.command("close")(close_joining)
@@ -34,6 +35,7 @@ def register(app: typer.Typer) -> None:
     app.add_typer(roster, name="roster", rich_help_panel=SERVER)
     app.command(rich_help_panel=SERVER)(join)
     app.command(rich_help_panel=SERVER)(contest)
+    app.command(rich_help_panel=COURSE)(erase)
 
 
 def import_list(
@@ -60,11 +62,11 @@ def import_list(
     with links_file(links) as write:
         if server:
             fields = {"text": text, "source": str(file), "columns": columns, "remove_missing": remove_missing}
-            done = _call(server, token, "ImportRoster", **fields)
+            done = call(server, token, "ImportRoster", **fields)
         else:
             from arena.contest import roster
 
-            done = roster.import_list(*_locally(data, create=True), text, str(file), columns, remove_missing)
+            done = roster.import_list(*locally(data, create=True), text, str(file), columns, remove_missing)
         write(done.added)
     note(f"Added {len(done.added):,} and moved {len(done.moved):,}. {links} has {counted(len(done.added), 'link')}.")
     if done.added:
@@ -81,11 +83,11 @@ def list_people(json: Json = False, data: Data = DEFAULT_DATA, server: Server = 
     from arena.cli.display import print_list
 
     if server:
-        people = _call(server, token, "ListPeople").people
+        people = call(server, token, "ListPeople").people
     else:
         from arena.contest import roster
 
-        people = roster.listed(*_locally(data))
+        people = roster.listed(*locally(data))
     print_list("people", _COLUMNS, [{key: getattr(person, key) for key in _COLUMNS} for person in people], json)
 
 
@@ -98,12 +100,45 @@ def move(
 ) -> None:
     """Put a person in another team. They keep their link, and bots stay with the team that owns them."""
     if server:
-        person = _call(server, token, "MovePerson", person=who, team=team).person
+        person = call(server, token, "MovePerson", person=who, team=team).person
     else:
         from arena.contest import roster
 
-        person = roster.move(*_locally(data), who, team)
+        person = roster.move(*locally(data), who, team)
     note(f"{person.name} is in {person.team}.")
+
+
+def role(
+    who: Who,
+    name: Annotated[str, typer.Argument(metavar="ROLE", help="entrant, assistant or organiser.")],
+    data: Data = DEFAULT_DATA,
+    server: Server = None,
+    token: Token = None,
+) -> None:
+    """Make a person an entrant, an assistant or an organiser."""
+    if server:
+        person = call(server, token, "SetRole", person=who, role=name).person
+    else:
+        from arena.contest import roster
+
+        person = roster.set_role(*locally(data), who, roster.role_named(name))
+    note(f"{person.name} is an {name.strip().lower()}.")
+
+
+def erase(who: Who, json: Json = False, data: Data = DEFAULT_DATA, server: Server = None, token: Token = None) -> None:
+    """Remove a person's name and address for good, and with a team's last member its code. The results stay."""
+    from json import dumps
+
+    from arena.contest.facts import Erasure
+    from arena.wording import describe_erasure
+
+    if server:
+        done = row_of(Erasure, call(server, token, "ErasePerson", person=who))
+    else:
+        from arena.contest import erasure
+
+        done = erasure.erase(*locally(data), who)
+    print(dumps(done._asdict()) if json else describe_erasure(*done))
 
 
 def link(
@@ -118,22 +153,22 @@ def link(
 ) -> None:
     """Print a new sign-in link and token. The person's old ones stop working, and their team-mates' go on."""
     if server:
-        given = _call(server, token, "ReplaceLink", person=who, token_only=token_only).credentials
+        given = call(server, token, "ReplaceLink", person=who, token_only=token_only).credentials
     else:
         from arena.contest import signing_in
 
-        given = (signing_in.replace_token if token_only else signing_in.replace_link)(*_locally(data), who)
+        given = (signing_in.replace_token if token_only else signing_in.replace_link)(*locally(data), who)
     _print_credentials(given, json)
 
 
 def remove(who: Who, data: Data = DEFAULT_DATA, server: Server = None, token: Token = None) -> None:
     """End a person's token, link and sessions. Their team's bots play on until they are retired."""
     if server:
-        person = _call(server, token, "RemovePerson", person=who).person
+        person = call(server, token, "RemovePerson", person=who).person
     else:
         from arena.contest import roster
 
-        person = roster.remove(*_locally(data), who)
+        person = roster.remove(*locally(data), who)
     note(f"{person.name} is removed.")
 
 
@@ -150,7 +185,7 @@ def close_joining(data: Data = DEFAULT_DATA, server: Server = None, token: Token
 
 def invite(server: Server = None, token: Token = None) -> None:
     """Print a link with which others join your team, in an open contest. It replaces the last one."""
-    print(_call(server, token, "Invite").link)
+    print(call(server, token, "Invite").link)
 
 
 def join(
@@ -162,7 +197,7 @@ def join(
     server: Server = None,
 ) -> None:
     """Enter an open contest, and print your own token and sign-in link."""
-    _print_credentials(_call(server, None, "Join", link=link, name=name, email=email, team=team).credentials, json)
+    _print_credentials(call(server, None, "Join", link=link, name=name, email=email, team=team).credentials, json)
 
 
 def contest(
@@ -186,11 +221,11 @@ def contest(
     wanted["team_size"] = team_size
     changes = {name: value for name, value in wanted.items() if value is not None}
     if server:
-        now = _call(server, token, "SetContest" if changes else "GetContest", **changes).settings
+        now = call(server, token, "SetContest" if changes else "GetContest", **changes).settings
     else:
         from arena.contest import settings
 
-        now = settings.change(*_locally(data, create=bool(changes)), **changes)
+        now = settings.change(*locally(data, create=bool(changes)), **changes)
     facts = {name: getattr(now, name) for name in wanted}
     if json:
         print(dumps(facts))
@@ -199,27 +234,12 @@ def contest(
         print(printable(f"{name:<12}{value}"))
 
 
-def _call(server: str | None, token: str | None, method: str, **fields: object) -> Any:
-    from arena.client.calls import Client
-
-    with Client(server, token) as client:
-        return client.ask(method, **fields)
-
-
-def _locally(data: Path, create: bool = False) -> tuple[Any, Any]:
-    """The store, and the caller who has it."""
-    from arena.contest.rights import LOCAL_USER
-    from arena_tournaments.store.database import Database
-
-    return Database(data, create), LOCAL_USER
-
-
 def _set_joining(wanted: bool, data: Path, server: str | None, token: str | None) -> str:
     if server:
-        return str(_call(server, token, "SetJoining", open=wanted).link)
+        return str(call(server, token, "SetJoining", open=wanted).link)
     from arena.contest import joining
 
-    return joining.set_open(*_locally(data, create=wanted), wanted)
+    return joining.set_open(*locally(data, create=wanted), wanted)
 
 
 def _columns(given: Iterable[str]) -> dict[str, str]:

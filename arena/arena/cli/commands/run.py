@@ -33,6 +33,9 @@ def run(
         str | None, typer.Option("--challenger", "--gauntlet", metavar="B", help="Play only this bot's line-ups.")
     ] = None,
     entrants: Annotated[bool, typer.Option("--entrants", help="On a server: enter each owner's chosen bot.")] = False,
+    hold_back: Annotated[
+        bool, typer.Option("--hold-back", help="On a server: only organisers see it, until `arena publish`.")
+    ] = False,
     players: shared.Players = None,
     option: shared.GameOptions = None,
     deals: Annotated[int | None, typer.Option(metavar="K", help="Deals for each line-up.", show_default="100")] = None,
@@ -77,7 +80,7 @@ def run(
         "options": split_options(option), "deals": deals, "max_lineups": max_lineups, "seed": seed, "name": name,
         "move_time": move_time, "bank": bank, "start_time": start_time, "sandbox": sandbox, "workers": workers,
         "ray": ray, "schedule": schedule, "top": top, "seeded_by": seeded_by, "matches": matches, "budget": budget,
-        "until": until, "exclude": exclude, "apart": apart,
+        "until": until, "exclude": exclude, "apart": apart, "hold_back": hold_back,
     }  # fmt: skip
     settings = gather_settings(file, flags, for_server=bool(server))
     if server:
@@ -87,6 +90,8 @@ def run(
         return
     if settings.entrants:
         raise ArenaError("--entrants enters the bots of a server. Name it with --server HOST:PORT.")
+    if settings.hold_back:
+        raise ArenaError("--hold-back is for a tournament on a server. Name it with --server HOST:PORT.")
     from arena.cli.local_run import estimate_locally, run_locally
 
     # A file's paths start from its own folder, and a flag's from the current one.

@@ -23,6 +23,8 @@ def serve(
     cert: Annotated[Path | None, typer.Option(metavar="FILE", help="A PEM certificate chain, for TLS.")] = None,
     key: Annotated[Path | None, typer.Option(metavar="FILE", help="Its private key.")] = None,
     insecure: Annotated[bool, typer.Option("--insecure", help="Listen beyond loopback with no TLS.")] = False,
+    private: Annotated[bool, typer.Option("--private", help="Show names and results only to those signed in.")] = False,
+    base_path: Annotated[str, typer.Option(metavar="/PATH", help="What the pages' addresses begin with.")] = "",
     game: Annotated[
         list[str] | None,
         typer.Option(metavar="G", help="A ladder's game, as for `run`. Repeatable.", show_default="the five"),
@@ -99,10 +101,12 @@ def serve(
         ray=ray,
         challenges_per_hour=challenges_per_hour,
         allows_requirements=allow_requirements,
+        is_private=private,
+        base_path=serving.valid_base_path(base_path),
     )
 
     def announce(grpc_at: Address, web_at: Address | None) -> None:
-        pages = f"\nPages: {'https' if cert else 'http'}://{web_at}" if web_at else ""
+        pages = f"\nPages: {'https' if cert else 'http'}://{web_at}{config.base_path}" if web_at else ""
         print(f"Server: {grpc_at}{pages}", flush=True)
 
     logging.basicConfig(format="%(asctime)s %(message)s", datefmt="%Y-%m-%d %H:%M:%S")

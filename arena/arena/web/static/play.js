@@ -21,7 +21,7 @@
     const posting = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body) };
     let answer;
     try {
-      const response = await fetch(`/api/play${path}`, body && posting);
+      const response = await fetch(`../../api/play${path}`, body && posting);
       answer = { ...(await response.json()), isClosed: response.status === 404 };
     } catch {
       answer = { error: "The server did not answer. Try again." };

@@ -19,7 +19,8 @@
     const body = new FormData();
     for (const [path, file] of files) body.append(encodeURIComponent(path), file, "file");
     const request = new XMLHttpRequest();
-    request.open("POST", `${form.action}?${new URLSearchParams({ name: `${team}/${form.elements.bot.value}` })}`);
+    const query = { name: `${team}/${form.elements.bot.value}`, hidden: form.querySelector("[name=is_hidden]:checked") ? "1" : "" };
+    request.open("POST", `${form.action}?${new URLSearchParams(query)}`);
     request.setRequestHeader("X-CSRF-Token", form.elements.csrf_token.value);
     request.responseType = "json";
     request.upload.onprogress = ({ loaded, total }) => say(`Sending: ${Math.floor((100 * loaded) / total)}%`);
