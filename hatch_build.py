@@ -23,7 +23,9 @@ import sys
 from mypyc.build import mypycify
 from setuptools import setup
 
-modules = mypycify({sources!r}, opt_level="3", debug_level="0", group_name="arena_engine.engine")
+# The engine's optional libraries, such as OpenSpiel, need not be installed.
+arguments = ["--ignore-missing-imports", *{sources!r}]
+modules = mypycify(arguments, opt_level="3", debug_level="0", group_name="arena_engine.engine")
 if sys.platform != "win32":
     for module in modules:
         module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden", "-ffp-contract=off"]
