@@ -117,8 +117,11 @@ def spread(counts: vec[i64]) -> vec[i64]:
     return cards[:total]
 
 
-def sizes(hands: vec[vec[i64]]) -> list[int]:
-    return [len(hand) for hand in hands]
+def sizes(hands: vec[vec[i64]]) -> vec[i64]:
+    result = zeros(len(hands))
+    for seat in range(len(hands)):
+        result[seat] = len(hands[seat])
+    return result
 
 
 def as_list(numbers: vec[i64]) -> list[int]:

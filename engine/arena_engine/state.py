@@ -14,6 +14,7 @@ from arena_engine.errors import ArenaError, IllegalMove
 from arena_engine.narration import Narration
 from arena_engine.notation import Notation
 from arena_engine.rng import Rng
+from arena_engine.view_fields import ViewFields, ViewFiller
 
 NOBODY: Final = -1
 # An entry of a history is `seat * BY_SEAT + what it did`.
@@ -134,14 +135,18 @@ class State:
         number = _as_int(seat)
         if not 0 <= number < int(self.players):
             raise ArenaError(f"There is no seat {number}: the seats are 0 to {self.players - 1}.")
-        view = self.show(number)
-        view.seat = number
-        view.players = self.players
-        view.to_move = self.to_move
-        view.round = self.round
-        view.scores = as_list(self.points)
-        view.history = as_list(self.history)
+        view = self.empty_view()
+        self.write_view(number, ViewFiller(view))
         return view
+
+    def write_view(self, seat: i64, view: ViewFields) -> None:
+        view.number("seat", seat)
+        view.number("players", self.players)
+        view.number("to_move", self.to_move)
+        view.number("round", self.round)
+        view.numbers("scores", self.points)
+        view.numbers("history", self.history)
+        self.show(seat, view)
 
     def scores(self) -> list[int]:
         """Each seat's score: final once the game is over, and until then what every seat can see of it."""
@@ -214,8 +219,11 @@ class State:
         """Makes a move taken from `legal`. Everyone else calls `apply`, which checks it."""
         raise NotImplementedError
 
-    def show(self, seat: i64) -> View:
-        """A view with the game's own fields filled in."""
+    def empty_view(self) -> View:
+        raise NotImplementedError
+
+    def show(self, seat: i64, view: ViewFields) -> None:
+        """Gives the game's own fields of that seat's view."""
         raise NotImplementedError
 
     def clone(self) -> "State":

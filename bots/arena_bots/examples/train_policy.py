@@ -19,7 +19,7 @@ from arena_bots.examples import policy_bot
 from arena_engine.errors import ArenaError
 
 GAMES_AT_ONCE: Final = 256
-STEPS_A_ROLLOUT: Final = 64
+STEPS_A_ROLLOUT: Final = 32
 
 
 class ForBaselines(VecEnv):  # type: ignore[misc]
@@ -30,14 +30,24 @@ class ForBaselines(VecEnv):  # type: ignore[misc]
         super().__init__(games.num_envs, games.single_observation_space, games.single_action_space)
 
     def reset(self) -> Any:
-        return self.games.reset(seed=self._seeds[0])[0]
+        self.seen = self.games.reset(seed=self._seeds[0])[0]
+        return self.seen
 
     def step_async(self, actions: Any) -> None:
         self.actions = actions
 
     def step_wait(self) -> Any:
-        seen, rewards, over, _, _ = self.games.step(self.actions)
-        return seen, rewards, over, [{}] * self.num_envs
+        """The reward is the change in our lead, which teaches far sooner than a win at the very end."""
+        before = self.lead(self.seen)
+        self.seen, _, over, _, info = self.games.step(self.actions)
+        after = self.lead(self.seen)
+        if over.any():
+            after[over] = self.lead(np.stack(info["final_obs"][over]))
+        return self.seen, after - before, over, [{}] * self.num_envs
+
+    def lead(self, seen: Any) -> Any:
+        scores = seen[:, self.games.observer.layout["scores"]]  # Our own comes first.
+        return (scores[:, 0] - scores[:, 1:].mean(axis=1)) * (-10 if self.games.setup.game.lowest_wins else 10)
 
     def env_method(self, name: str) -> Any:
         return getattr(self.games, name)()
@@ -60,12 +70,12 @@ def train(games: Any, steps: int, seed: int) -> Any:
     model = MaskablePPO(
         "MlpPolicy",
         ForBaselines(games),
-        learning_rate=lambda left: 1e-3 * left,
+        learning_rate=lambda left: 2e-3 * left,
         n_steps=STEPS_A_ROLLOUT,
         batch_size=1024,
         n_epochs=2,
-        gamma=1.0,  # Only the end of a game has a reward.
-        gae_lambda=0.9,
+        gamma=0.95,
+        gae_lambda=0.7,
         ent_coef=0.005,
         policy_kwargs={"net_arch": [128, 64], "activation_fn": torch.nn.ReLU},
         seed=seed,

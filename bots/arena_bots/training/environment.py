@@ -103,7 +103,7 @@ class CardGameEnv(AECEnv):  # type: ignore[misc]
 
     def _finish(self, state: State) -> None:
         scores, ranks = state.scores(), state.ranks()
-        self.rewards = dict(zip(self.possible_agents, rewards_of(ranks, self.setup.sides), strict=True))
+        self.rewards = dict(zip(self.possible_agents, rewards_of(tuple(ranks), tuple(self.setup.sides)), strict=True))
         for seat, agent in enumerate(self.possible_agents):
             self.terminations[agent] = True
             self.infos[agent] = {"score": scores[seat], "rank": ranks[seat]}

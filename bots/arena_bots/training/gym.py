@@ -78,13 +78,13 @@ class GamesAtOnce(VectorEnv[Floats, Any, Any]):
             raise ArenaError(f"step takes {games.count} whole numbers, not {moves.dtype} of shape {moves.shape}.")
         rewards, ended = np.zeros(games.count, np.float32), np.zeros(games.count, np.bool_)
         info: Info = {}
-        if endings := games.step(moves.tolist()):
+        endings, seen = games.step_and_deal_again(moves.tolist())
+        if endings:
             rows = [end.game for end in endings]
             rewards[rows], ended[rows] = [end.rewards[end.seat] for end in endings], True
             last_seen = np.full(games.count, None, object)
             for end in endings:
                 last_seen[end.game] = end.observation
-                games.deal_again(end.game)
             final: Info = {}
             for key in ("seat", "scores", "ranks", "rewards", "illegal"):
                 values = np.array([getattr(end, key) for end in endings])
@@ -96,7 +96,7 @@ class GamesAtOnce(VectorEnv[Floats, Any, Any]):
                 "final_info": final,
                 "_final_info": ended.copy(),
             }
-        return games.observations(), rewards, ended, np.zeros_like(ended), info | self._seats()
+        return seen, rewards, ended, np.zeros_like(ended), info | self._seats()
 
     def action_masks(self) -> Bools:
         """A row for each game, true at each legal move."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from random import Random
 from typing import Any, Final, NamedTuple
 
@@ -20,18 +21,19 @@ from arena_engine.search import Policy
 from arena_engine.state import NOBODY
 
 Opponents = str | Policy | Sequence[str | Policy]
-# So many observations are made at a time, so that their numbers stay in the processor's cache.
-_AT_ONCE: Final = 64
+# So many games are stepped and then observed at a time, while they are still in the processor's cache.
+_AT_ONCE: Final = 32
 _MOST_DEALS_WITHOUT_A_CHOICE: Final = 1000
 
 
-def rewards_of(ranks: Sequence[int], sides: Sequence[int]) -> list[float]:
+@lru_cache(maxsize=4096)
+def rewards_of(ranks: tuple[int, ...], sides: tuple[int, ...]) -> tuple[float, ...]:
     """For each seat: opponents beaten less opponents lost to, as a share of its opponents."""
     rewards = []
     for own, own_side in zip(ranks, sides, strict=True):
         rivals = [(own < rank) - (own > rank) for rank, side in zip(ranks, sides, strict=True) if side != own_side]
         rewards.append(sum(rivals) / len(rivals))
-    return rewards
+    return tuple(rewards)
 
 
 class Ending(NamedTuple):
@@ -41,7 +43,7 @@ class Ending(NamedTuple):
     seat: int
     scores: list[int]
     ranks: list[int]
-    rewards: list[float]
+    rewards: tuple[float, ...]
     illegal: bool
     observation: NDArray[np.float32]
 
@@ -75,25 +77,30 @@ class ManyGames:
             self._rng.seed(int(seed))
         self._games = [self._new_game(index) for index in range(self.count)]
 
-    def step(self, moves: list[int]) -> list[Ending]:
-        """As in the arena, an illegal move loses its game. Here it also ends it."""
-        seats = self.seats()
-        stopped, illegal = playthrough.step_all(self._games, moves, not self._opponents)
-        over = [index for index in stopped if not self._play_opponents(self._games[index], self._deals[index])]
-        return [self._ending(index, int(seats[index]), index in illegal) for index in (*over, *illegal)]
+    def step(self, moves: list[int], first: int = 0) -> list[Ending]:
+        """Makes a move in each game from `first` on. As in the arena, an illegal one loses. Here it ends the game."""
+        games = self._dealt()[first : first + len(moves)]
+        stopped, illegal = playthrough.step_all(games, moves, not self._opponents)
+        over = [(at, seat) for at, seat in stopped if not self._play_opponents(games[at], self._deals[first + at])]
+        return [self._ending(first + at, seat, (at, seat) in illegal) for at, seat in (*over, *illegal)]
 
-    def deal_again(self, index: int) -> None:
-        self._games[index] = self._new_game(index)
+    def step_and_deal_again(self, moves: list[int]) -> tuple[list[Ending], NDArray[np.float32]]:
+        """`step`, a new game for each that has ended, and `observations`."""
+        endings, rows = [], np.empty((self.count, self.observer.size), np.float32)
+        for first in range(0, self.count, _AT_ONCE):
+            for ending in self.step(moves[first : first + _AT_ONCE], first):
+                endings.append(ending)
+                self._games[ending.game] = self._new_game(ending.game)
+            games = self._games[first : first + _AT_ONCE]
+            rows[first : first + _AT_ONCE].ravel()[:] = self.observer.writer.write_movers(games)
+        return endings, rows
 
     def seats(self) -> NDArray[np.int64]:
         """The seat to move in each game."""
         return np.array(playthrough.movers(self._dealt()), np.int64)
 
     def observations(self) -> NDArray[np.float32]:
-        rows, write = np.empty((self.count, self.observer.size), np.float32), self.observer.writer.write_movers
-        for start in range(0, self.count, _AT_ONCE):
-            rows[start : start + _AT_ONCE].ravel()[:] = write(self._games[start : start + _AT_ONCE])
-        return rows
+        return np.array(self.observer.writer.write_movers(self._games), np.float32).reshape(self.count, -1)
 
     def masks(self) -> NDArray[np.bool_]:
         masks = np.zeros((self.count, self.setup.game.move_count), np.bool_)
@@ -136,7 +143,7 @@ class ManyGames:
         state, sides = self._games[index].state, self.setup.sides
         ranks = ranks_after_faults(state.ranks(), sides, [seat]) if illegal else state.ranks()
         seen = self.observer.observe(state.view(seat))
-        return Ending(index, seat, state.scores(), ranks, rewards_of(ranks, sides), illegal, seen)
+        return Ending(index, seat, state.scores(), ranks, rewards_of(tuple(ranks), tuple(sides)), illegal, seen)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_games": [game.moves() for game in self._games]}

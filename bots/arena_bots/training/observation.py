@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import accumulate
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,10 +19,10 @@ class Observer:
     def __init__(self, setup: Setup) -> None:
         self.setup = setup
         features = _features(setup)
-        self.writer = ObservationWriter(features, sorted(setup.game.card_names), setup.players)
+        names, cards = setup.game.view_type.field_names(), sorted(setup.game.card_names)
+        self.writer = ObservationWriter(features, names, cards, setup.players)
         self.size: int = self.writer.size
-        ends = accumulate(feature.size for feature in features)
-        self.layout = {each.name: slice(end - each.size, end) for each, end in zip(features, ends, strict=True)}
+        self.layout = {each.name: slice(each.start, each.start + each.size) for each in features}
 
     def observe(self, view: View) -> NDArray[np.float32]:
         if not isinstance(view, self.setup.game.view_type) or view.players != self.setup.players:

@@ -1,12 +1,14 @@
 """Views as rows of numbers, for training. `arena_bots.training.features` decides how each field is written."""
 
-from typing import Any, Final, final
+from typing import Final, final
 
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from arena_engine.cards import from_list, from_lists
 from arena_engine.fast.playthrough import Playthrough
 from arena_engine.state import BY_SEAT, View
+from arena_engine.view_fields import ViewFields
 
 # No number of an observation is further from 0 than this.
 LIMIT: Final = 200.0
@@ -32,94 +34,132 @@ class Feature:
         self.size = size
         self.scale = scale
         self.lists = lists
+        self.start: i64 = 0  # Where it lies in a row.
 
 
 @final
-class ObservationWriter:
-    def __init__(self, features: list[Feature], cards: list[int], players: i64) -> None:
-        """`cards` are the codes in use, sorted."""
-        self._features = features
+class ObservationWriter(ViewFields):
+    """A game hands it the fields of a view directly, since making the `View` would take most of the time."""
+
+    def __init__(self, features: list[Feature], names: tuple[str, ...], cards: list[int], players: i64) -> None:
+        """`features` are in a row's order, and `names` in the view's. `cards` are the codes in use, sorted."""
+        self.size: i64 = 0
+        for feature in features:
+            feature.start = self.size
+            self.size += feature.size
+        self._features = vec[Feature](sorted(features, key=lambda feature: names.index(feature.name)))
         self._players = players
         self._cards: i64 = len(cards)
         self._places = vec[i64]([cards.index(code) if code in cards else -1 for code in range(cards[-1] + 1)])
-        self.size: i64 = sum([feature.size for feature in features])
+        # What is being written: the rows, where this one starts, whose view it is, and which field comes next.
+        self._rows = vec[float]()
+        self._row: i64 = 0
+        self._seat: i64 = 0
+        self._field: i64 = 0
 
     def write(self, views: list[View]) -> vec[float]:
         """A row for each view, one after the other."""
-        rows = vec[float]([0.0] * (self.size * i64(len(views))))
+        self._rows = vec[float]([0.0] * (self.size * i64(len(views))))
         for row in range(i64(len(views))):
-            self._write_view(rows, row * self.size, views[row])
-        return rows
+            self._begin(row, views[row].seat)
+            for feature in self._features:
+                name, value = feature.name, getattr(views[row], feature.name)
+                if feature.lists:
+                    self.lists(name, from_lists(value))
+                elif isinstance(value, list):
+                    self.numbers(name, from_list(value))
+                else:
+                    self.number(name, value)
+        return self._rows
 
     def write_movers(self, games: list[Playthrough]) -> vec[float]:
-        """The same for the seat to move in each game. One view at a time gives the garbage collector nothing to do."""
-        rows = vec[float]([0.0] * (self.size * i64(len(games))))
+        """The same for the seat to move in each game."""
+        self._rows = vec[float]([0.0] * (self.size * i64(len(games))))
         for row in range(i64(len(games))):
             state = games[row].state
-            self._write_view(rows, row * self.size, state.view(state.to_move))
-        return rows
+            self._begin(row, state.to_move)
+            state.write_view(state.to_move, self)
+        return self._rows
 
-    def _write_view(self, rows: vec[float], at: i64, view: View) -> None:
-        seat: i64 = view.seat
-        for feature in self._features:
-            value = getattr(view, feature.name)
-            if feature.lists:
-                by_seat: list[Any] = value
-                each = feature.size // feature.lists
-                for step in range(feature.lists):
-                    self._write(rows, at + step * each, each, feature, by_seat[(seat + step) % feature.lists], seat)
-            else:
-                self._write(rows, at, feature.size, feature, value, seat)
-            at += feature.size
-
-    def _write(self, rows: vec[float], at: i64, size: i64, feature: Feature, value: Any, seat: i64) -> None:
-        kind = feature.kind
-        if kind == SEAT:
-            rows[at + seat] = 1.0
-        elif kind == NUMBER:
-            rows[at] = _scaled(value, feature.scale)
-        elif kind == CARD:
-            self._count(rows, at, value)
-        elif kind == HISTORY:
-            self._write_history(rows, at, size // 2, value, seat)
-        elif kind in (NUMBERS, NUMBERS_BY_SEAT):
-            numbers: list[int] = value
-            count: i64 = len(numbers)
-            first = seat * count // self._players if kind == NUMBERS_BY_SEAT else max(0, count - size)
-            for place in range(min(count, size)):
-                index = first + place
-                rows[at + place] = _scaled(numbers[index - count * i64(index >= count)], feature.scale)
+    def number(self, name: str, value: i64) -> None:
+        feature = self._next_feature()
+        at = self._row + feature.start
+        if feature.kind == NUMBER:
+            self._rows[at] = _scaled(value, feature.scale)
+        elif feature.kind == SEAT:
+            self._rows[at + value] = 1.0
         else:
-            cards: list[int] = value
-            for card in cards:
-                self._count(rows, at, card)
-            if kind == ORDERED_CARDS and cards:
-                self._count(rows, at + self._cards, cards[-1])
-                self._write_order(rows, at + 2 * self._cards, size - 2 * self._cards, cards)
+            _count(self._rows, at, _place(self._places, value))
 
-    def _write_history(self, rows: vec[float], at: i64, slots: i64, history: list[int], seat: i64) -> None:
-        count: i64 = len(history)
+    def flag(self, name: str, value: bool) -> None:
+        self.number(name, i64(value))
+
+    def numbers(self, name: str, values: vec[i64]) -> None:
+        feature = self._next_feature()
+        at, kind = self._row + feature.start, feature.kind
+        if kind == HISTORY:
+            self._write_history(at, feature.size // 2, values)
+        elif kind == NUMBERS:
+            self._write_numbers(at, feature, values, max(0, len(values) - feature.size))
+        elif kind == NUMBERS_BY_SEAT:
+            self._write_numbers(at, feature, values, self._seat * len(values) // self._players)
+        else:
+            self._write_cards(at, feature.size, kind, values)
+
+    def lists(self, name: str, by_seat: vec[vec[i64]]) -> None:
+        feature = self._next_feature()
+        at, each, seat = self._row + feature.start, feature.size // feature.lists, self._seat
+        for step in range(feature.lists):
+            self._write_cards(at + step * each, each, feature.kind, by_seat[(seat + step) % feature.lists])
+
+    def tallied(self, name: str, counts: vec[i64]) -> None:
+        rows, places, at = self._rows, self._places, self._row + self._next_feature().start
+        for card in range(min(len(counts), len(places))):
+            if places[card] >= 0:
+                rows[at + places[card]] = min(LIMIT, float(counts[card]))
+
+    def _begin(self, row: i64, seat: i64) -> None:
+        self._row, self._seat, self._field = row * self.size, seat, 0
+
+    def _next_feature(self) -> Feature:
+        self._field += 1
+        return self._features[self._field - 1]
+
+    def _write_numbers(self, at: i64, feature: Feature, numbers: vec[i64], first: i64) -> None:
+        rows, count, scale = self._rows, len(numbers), feature.scale
+        for place in range(min(count, feature.size)):
+            index = first + place
+            rows[at + place] = _scaled(numbers[index - count * i64(index >= count)], scale)
+
+    def _write_history(self, at: i64, slots: i64, history: vec[i64]) -> None:
+        rows, count, players = self._rows, len(history), self._players
         for place in range(min(count, slots)):
-            entry: i64 = history[count - 1 - place]
-            to_our_left = entry // BY_SEAT - seat
-            to_our_left += self._players * i64(to_our_left < 0)
-            rows[at + 2 * place] = float(1 + to_our_left) / float(self._players)
+            entry = history[count - 1 - place]
+            to_our_left = entry // BY_SEAT - self._seat
+            to_our_left += players * i64(to_our_left < 0)
+            rows[at + 2 * place] = float(1 + to_our_left) / float(players)
             rows[at + 2 * place + 1] = float(entry % BY_SEAT) / float(BY_SEAT)
 
-    def _write_order(self, rows: vec[float], at: i64, slots: i64, cards: list[int]) -> None:
-        first = max(0, i64(len(cards)) - slots)
-        for index in range(first, i64(len(cards))):
-            place = self._place(cards[index])
-            rows[at + index - first] = float(place + 1) / float(self._cards) if place >= 0 else -1.0
+    def _write_cards(self, at: i64, size: i64, kind: i64, cards: vec[i64]) -> None:
+        rows, places, kinds = self._rows, self._places, self._cards
+        for card in cards:
+            _count(rows, at, _place(places, card))
+        if kind == ORDERED_CARDS and len(cards) > 0:
+            _count(rows, at + kinds, _place(places, cards[-1]))
+            first = max(0, len(cards) - (size - 2 * kinds))
+            for index in range(first, len(cards)):
+                place = _place(places, cards[index])
+                rows[at + 2 * kinds + index - first] = float(place + 1) / float(kinds) if place >= 0 else -1.0
 
-    def _count(self, rows: vec[float], at: i64, card: i64) -> None:
-        place = self._place(card)
-        if place >= 0 and rows[at + place] < LIMIT:
-            rows[at + place] += 1.0
 
-    def _place(self, card: i64) -> i64:
-        """-1 for a code that stands for no card, or for one that is face down."""
-        return self._places[card] if 0 <= card < len(self._places) else -1
+def _place(places: vec[i64], card: i64) -> i64:
+    """-1 for a code that stands for no card, or for one that is face down."""
+    return places[card] if 0 <= card < len(places) else -1
+
+
+def _count(rows: vec[float], at: i64, place: i64) -> None:
+    if place >= 0 and rows[at + place] < LIMIT:
+        rows[at + place] += 1.0
 
 
 def _scaled(number: i64, scale: float) -> float:

@@ -73,25 +73,28 @@ class Playthrough:
 
 # For training, which steps many games together: a call for each game from Python would cost more than its move.
 
+# Places in a list of games, each with the seat that moved.
+Movers = list[tuple[int, int]]
 
-def step_all(games: list[Playthrough], moves: list[int], any_seat: bool) -> tuple[list[int], list[int]]:
+
+def step_all(games: list[Playthrough], moves: list[int], any_seat: bool) -> tuple[Movers, Movers]:
     """Makes a move in each game, and the forced ones after it.
 
     Gives the games that are over or, unless `any_seat` will do, wait for another seat; and those with an illegal move.
     """
-    stopped: list[int] = []
-    illegal: list[int] = []
+    stopped: Movers = []
+    illegal: Movers = []
     for index in range(len(games)):
         game = games[index]
         mover = game.state.to_move
         move: i64 = moves[index]
         if move not in game.state.legal:
-            illegal.append(index)
+            illegal.append((index, mover))
             continue
         game.play(move)
         seat = game.next_choice()
         if seat == NOBODY or (seat != mover and not any_seat):
-            stopped.append(index)
+            stopped.append((index, mover))
     return stopped, illegal
 
 

@@ -6,7 +6,6 @@ from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 from arena_engine.cards import (
-    as_list,
     as_lists,
     cut_out,
     empty_hands,
@@ -16,7 +15,6 @@ from arena_engine.cards import (
     inserted,
     sizes,
     sorted_hands,
-    spread,
     tally,
     with_sorted,
     without,
@@ -43,6 +41,7 @@ from arena_engine.games.dealt.moves import (
 from arena_engine.games.dealt.plays import quick_plays
 from arena_engine.notation import Notation
 from arena_engine.state import NOBODY, State, View
+from arena_engine.view_fields import ViewFields
 
 RESERVE_SIZE: Final = 2
 CARDS_PER_DRAW: Final = 3
@@ -305,22 +304,25 @@ class Dealt(State):
         else:
             self.finish()
 
-    def show(self, seat: i64) -> View:
-        view = DealtView()
-        view.hand = as_list(self.hands[seat])
-        view.hand_sizes = sizes(self.hands)
-        view.reserves = as_lists(self.reserves)
-        view.known = as_lists(self.known)
-        view.tokens = as_list(self.tokens)
-        view.in_round = as_list(self.in_round)
-        view.leader = self.leader
-        view.combinations = as_list(self.combinations)
-        view.to_beat = self.to_beat
-        view.to_draw = self.to_draw
-        view.inserting = self.inserting
-        view.drawn = self.drawn if seat == self.to_move else NO_CARD
-        view.pile_size = len(self.pile)
-        view.played = as_list(self.played)
+    def empty_view(self) -> View:
+        return DealtView()
+
+    def show(self, seat: i64, view: ViewFields) -> None:
+        view.numbers("hand", self.hands[seat])
+        view.numbers("hand_sizes", sizes(self.hands))
+        view.lists("reserves", self.reserves)
+        view.lists("known", self.known)
+        view.numbers("tokens", self.tokens)
+        view.numbers("in_round", self.in_round)
+        view.number("leader", self.leader)
+        view.numbers("combinations", self.combinations)
+        view.number("to_beat", self.to_beat)
+        view.number("to_draw", self.to_draw)
+        view.flag("inserting", self.inserting)
+        drawn = self.drawn if seat == self.to_move else NO_CARD
+        view.number("drawn", drawn)
+        view.number("pile_size", len(self.pile))
+        view.numbers("played", self.played)
         unseen = COPIES[:]
         for card in self.played:
             unseen[card] -= 1
@@ -329,10 +331,9 @@ class Dealt(State):
                 unseen[card] -= 1
             for card in self.hands[other] if other == seat else self.known[other]:
                 unseen[card] -= 1
-        if view.drawn != NO_CARD:
-            unseen[self.drawn] -= 1
-        view.unseen = as_list(spread(unseen))
-        return view
+        if drawn != NO_CARD:
+            unseen[drawn] -= 1
+        view.tallied("unseen", unseen)
 
     def secrets(self) -> dict[str, Any]:
         return {"hands": as_lists(self.hands), "drawn": self.drawn}

@@ -6,13 +6,11 @@ from librt.vecs import append, vec
 from mypy_extensions import i64
 
 from arena_engine.cards import (
-    as_list,
     as_lists,
     empty_hands,
     from_list,
     sizes,
     sorted_hands,
-    spread,
     tally,
     with_last,
     without,
@@ -21,6 +19,7 @@ from arena_engine.cards import (
 from arena_engine.chance import Guess, Shuffler
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.state import BY_SEAT, State, View
+from arena_engine.view_fields import ViewFields
 
 COLOURS: Final = 5
 COLOUR_NAMES: Final = ("blue", "green", "purple", "red", "yellow")
@@ -224,18 +223,20 @@ class NullAndVoid(State):
                 lowest = self.left_of(self.opener, steps)
         return lowest
 
-    def show(self, seat: i64) -> View:
-        view = NullAndVoidView()
-        view.teams = self.teams
-        view.target = self.target
-        view.hand = as_list(self.hands[seat])
-        view.hand_sizes = sizes(self.hands)
-        view.placing = self.placing
-        view.placed = as_list(self.placed[seat])
-        view.opener = self.opener
-        view.leader = self.leader
-        view.trick = as_list(self.trick)
-        view.tops = as_list(self.tops)
+    def empty_view(self) -> View:
+        return NullAndVoidView()
+
+    def show(self, seat: i64, view: ViewFields) -> None:
+        view.flag("teams", self.teams)
+        view.number("target", self.target)
+        view.numbers("hand", self.hands[seat])
+        view.numbers("hand_sizes", sizes(self.hands))
+        view.flag("placing", self.placing)
+        view.numbers("placed", self.placed[seat])
+        view.number("opener", self.opener)
+        view.number("leader", self.leader)
+        view.numbers("trick", self.trick)
+        view.numbers("tops", self.tops)
         unseen = COPIES[:]
         for card in self.hands[seat]:
             unseen[card] -= 1
@@ -243,8 +244,7 @@ class NullAndVoid(State):
             unseen[card] -= 1
         for entry in self.history:
             unseen[entry % BY_SEAT % PLACE] -= 1
-        view.unseen = as_list(spread(unseen))
-        return view
+        view.tallied("unseen", unseen)
 
     def secrets(self) -> dict[str, Any]:
         return {"hands": as_lists(self.hands), "placed": as_lists(self.placed)}

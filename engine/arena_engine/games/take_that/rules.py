@@ -7,14 +7,12 @@ from mypy_extensions import i64
 
 from arena_engine.cards import (
     NO_CARDS,
-    as_list,
     as_lists,
     empty_hands,
     exchanged,
     from_list,
     sizes,
     sorted_hands,
-    spread,
     with_last,
     without,
 )
@@ -33,6 +31,7 @@ from arena_engine.games.take_that.moves import (
 )
 from arena_engine.notation import Notation
 from arena_engine.state import BY_SEAT, State, View
+from arena_engine.view_fields import ViewFields
 
 
 @final
@@ -153,22 +152,23 @@ class TakeThat(State):
             self.round += 1
             self.start_round()
 
-    def show(self, seat: i64) -> View:
-        view = TakeThatView()
-        view.expert = self.expert
-        view.rounds = self.rounds
-        view.hand = as_list(self.hands[seat])
-        view.hand_sizes = sizes(self.hands)
-        view.row = as_list(self.row)
-        view.pile_size = self.pile_size()
-        view.penalty_counts = sizes(self.penalties)
+    def empty_view(self) -> View:
+        return TakeThatView()
+
+    def show(self, seat: i64, view: ViewFields) -> None:
+        view.flag("expert", self.expert)
+        view.number("rounds", self.rounds)
+        view.numbers("hand", self.hands[seat])
+        view.numbers("hand_sizes", sizes(self.hands))
+        view.numbers("row", self.row)
+        view.number("pile_size", self.pile_size())
+        view.numbers("penalty_counts", sizes(self.penalties))
         unseen = COPIES[:]
         for card in self.hands[seat]:
             unseen[card] = 0
         for entry in self.history:
             unseen[entry % BY_SEAT % TWIST] = 0
-        view.unseen = as_list(spread(unseen))
-        return view
+        view.tallied("unseen", unseen)
 
     def secrets(self) -> dict[str, Any]:
         return {"hands": as_lists(self.hands), "penalties": as_lists(self.penalties)}

@@ -8,7 +8,6 @@ from mypy_extensions import i64
 from arena_engine.cards import (
     NO_CARDS,
     as_list,
-    as_lists,
     empty_hands,
     from_list,
     from_lists,
@@ -41,6 +40,7 @@ from arena_engine.games.thirteen.cards import (
 from arena_engine.narration import Narration
 from arena_engine.notation import Notation
 from arena_engine.state import State, View
+from arena_engine.view_fields import ViewFields
 
 # Every list of legal moves is built once, to save an allocation each turn. `SEATS_IN` is indexed by a bit mask.
 ANSWERS: Final = vec[i64]([ACCEPT, REFUSE])
@@ -271,28 +271,29 @@ class Thirteen(State):
     def merit(self, seat: i64) -> i64:
         return self.points[seat] * MOST_CARDS * 10 + self.banked_values[seat]
 
-    def show(self, seat: i64) -> View:
-        view = ThirteenView()
-        view.dealer = self.dealer
-        view.card = self.card
-        view.offered = self.offered
-        view.served = as_list(self.served)
-        view.rows = as_lists(self.rows)
-        view.totals = [total(row) for row in self.rows]
-        view.limits = [limit(row) for row in self.rows]
-        view.banked_values = as_list(self.banked_values)
-        view.packet_size = len(self.packet)
-        view.pile_size = len(self.pile)
-        view.last_round = self.last_round
-        view.discard = as_list(self.discard)
+    def empty_view(self) -> View:
+        return ThirteenView()
+
+    def show(self, seat: i64, view: ViewFields) -> None:
+        view.number("dealer", self.dealer)
+        view.number("card", self.card)
+        view.flag("offered", self.offered)
+        view.numbers("served", self.served)
+        view.lists("rows", self.rows)
+        view.numbers("totals", vec[i64]([total(row) for row in self.rows]))
+        view.numbers("limits", vec[i64]([limit(row) for row in self.rows]))
+        view.numbers("banked_values", self.banked_values)
+        view.number("packet_size", len(self.packet))
+        view.number("pile_size", len(self.pile))
+        view.flag("last_round", self.last_round)
+        view.numbers("discard", self.discard)
         # Anyone who counts cards knows which are face down, and which of those were the old pile's last.
         from_new_pile = len(self.packet) - self.from_old_pile
-        view.next_cards = as_list(in_order(self.packet[from_new_pile:]))
+        view.numbers("next_cards", in_order(self.packet[from_new_pile:]))
         unseen = tally(self.pile, CARD_CODES)
         for i in range(from_new_pile):
             unseen[self.packet[i]] += 1
-        view.unseen = as_list(spread(unseen))
-        return view
+        view.tallied("unseen", unseen)
 
     def clone(self) -> State:
         twin = Thirteen()

@@ -5,11 +5,12 @@ from typing import Any, Final, final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
-from arena_engine.cards import as_list, as_lists, from_list, sizes, sorted_hands, spread, without, zeros
+from arena_engine.cards import as_lists, from_list, sizes, sorted_hands, without, zeros
 from arena_engine.chance import Guess, Shuffler
 from arena_engine.errors import counted
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.state import BY_SEAT, State, View
+from arena_engine.view_fields import ViewFields
 
 HAND_SIZE: Final = 9
 HIGHEST_CARD: Final = 50
@@ -191,21 +192,23 @@ class Tightrope(State):
     def merit(self, seat: i64) -> i64:
         return -self.points[seat]
 
-    def show(self, seat: i64) -> View:
-        view = TightropeView()
-        view.tactical = self.tactical
-        view.simultaneous = self.simultaneous
-        view.hand = as_list(self.hands[seat])
-        view.hand_sizes = sizes(self.hands)
-        view.leader = self.leader
+    def empty_view(self) -> View:
+        return TightropeView()
+
+    def show(self, seat: i64, view: ViewFields) -> None:
+        view.flag("tactical", self.tactical)
+        view.flag("simultaneous", self.simultaneous)
+        view.numbers("hand", self.hands[seat])
+        view.numbers("hand_sizes", sizes(self.hands))
+        view.number("leader", self.leader)
         trick = self.trick_seen_by(seat)
-        view.trick = as_list(trick)
-        view.stake = self.stake
-        view.blue_paid = self.blue_paid
-        view.red_paid = self.red_paid
-        view.score_cards = as_list(self.score_cards[: self.turned])
-        view.sticks = as_list(self.sticks)
-        view.round_scores = as_list(self.round_scores)
+        view.numbers("trick", trick)
+        view.number("stake", self.stake)
+        view.flag("blue_paid", self.blue_paid)
+        view.flag("red_paid", self.red_paid)
+        view.numbers("score_cards", self.score_cards[: self.turned])
+        view.numbers("sticks", self.sticks)
+        view.numbers("round_scores", self.round_scores)
         unseen = vec[i64]([1] * (len(self.deck()) + 1))
         unseen[FACE_DOWN] = 0
         for card in self.hands[seat]:
@@ -214,8 +217,7 @@ class Tightrope(State):
             unseen[card] = 0
         for entry in self.history:
             unseen[entry % BY_SEAT] = 0
-        view.unseen = as_list(spread(unseen))
-        return view
+        view.tallied("unseen", unseen)
 
     def trick_seen_by(self, seat: i64) -> vec[i64]:
         if not self.simultaneous or len(self.trick) == self.players:
