@@ -35,10 +35,7 @@ def write_site(db: Database, name: str, folder: Path, most_replays: int) -> tupl
     with db.transaction(writing=False):
         public = PublicTournament(db, tournaments.find(db, name))
         deals = _choose_deals(public, most_replays)
-        try:
-            _replace_files(folder, dict(_files(public, deals)))
-        except OSError as error:
-            raise ArenaError(f"{error.filename or folder} cannot be written: {error.strerror}.") from None
+        replace_files(folder, dict(_files(public, deals)))
     replays = sum(len(deals[event.id]) * event.setup.players for event in public.tournament.events)
     return folder / SiteLinks().overview(), replays
 
@@ -67,8 +64,7 @@ def _files(public: PublicTournament, deals: Mapping[int, Sequence[int]]) -> Iter
     links = SiteLinks()
     events = public.tournament.events
     pages = Pages(public, links, {event.id: [public.deal(event, deal) for deal in deals[event.id]] for event in events})
-    for asset in sorted(path for path in STATIC.rglob("*") if path.is_file()):
-        yield links.asset(asset.relative_to(STATIC).as_posix()), partial(asset.read_text, "utf-8")
+    yield from assets()
     yield links.overview(), pages.overview
     if public.tournament.schedule == "knockout":
         yield links.bracket(), pages.bracket
@@ -88,11 +84,23 @@ def _files(public: PublicTournament, deals: Mapping[int, Sequence[int]]) -> Iter
                 yield links.record(event.id, deal, rotation), partial(_record, public, event, deal, rotation)
 
 
+def assets() -> Iterator[tuple[str, Callable[[], str]]]:
+    for asset in sorted(path for path in STATIC.rglob("*") if path.is_file()):
+        yield SiteLinks().asset(asset.relative_to(STATIC).as_posix()), partial(asset.read_text, "utf-8")
+
+
 def _record(public: PublicTournament, event: EventProgress, deal: int, rotation: int) -> str:
     return json.dumps(public.record(event, deal, rotation)) + "\n"
 
 
-def _replace_files(folder: Path, files: Files) -> None:
+def replace_files(folder: Path, files: Files) -> None:
+    try:
+        _replace(folder, files)
+    except OSError as error:
+        raise ArenaError(f"{error.filename or folder} cannot be written: {error.strerror}.") from None
+
+
+def _replace(folder: Path, files: Files) -> None:
     listing = folder / _LIST
     earlier = set(read_text(listing, _MAX_LIST_BYTES).splitlines()) if listing.exists() else set()
     earlier = {name for name in earlier if _lies_in(folder, name)}

@@ -27,6 +27,7 @@ PRODUCT_KEYS: Final = (
     *("may_be_known", "draw", "proof", "notes"),
 )
 FAULT_KEYS: Final = ("seat", "turn", "kind", "message")
+NOTE_KEYS: Final = ("seat", "turn", "text", "numbers")
 TYPE_NAMES: Final = {int: "a whole number", str: "text", list: "a list", dict: "an object"}
 
 T = TypeVar("T")
@@ -45,6 +46,13 @@ class Fault(NamedTuple):
     message: str
 
 
+class Note(NamedTuple):
+    seat: int
+    turn: int
+    text: str
+    numbers: dict[str, Any]
+
+
 @dataclass(frozen=True)
 class Replay:
     """A checked record. `scores` and `ranks` are None for an unfinished game; `ranks` are after the faults."""
@@ -57,6 +65,7 @@ class Replay:
     faults: list[Fault]
     bots: list[str] | None
     first: State = field(repr=False, compare=False)
+    notes: Sequence[Note] = ()
 
     @property
     def moves(self) -> list[int]:
@@ -170,7 +179,8 @@ def replay(record: Mapping[str, Any], games: Iterable[Game] = ()) -> Replay:
     bots = _parse_each("bots", fields["bots"], str) if "bots" in fields else None
     if bots is not None and len(bots) != setup.players:
         raise ArenaError(f"bots must have a name for each of the {setup.players} seats, not {len(bots)}.")
-    return Replay(setup, shuffles, turns, scores, ranks, faults, bots, first)
+    notes = [_read_note(f"notes[{at}]", note) for at, note in enumerate(_typed("notes", fields.get("notes", []), list))]
+    return Replay(setup, shuffles, turns, scores, ranks, faults, bots, first, notes)
 
 
 def game_of(name: str, digest: str, games: Iterable[Game]) -> Game:
@@ -223,6 +233,13 @@ def _read_fault(place: str, fault: object, players: int, turns: int) -> Fault:
             raise ArenaError(f"{place}.{key} must be from 0 to {highest}, not {quoted(value)}.")
     kind, message = (_typed(f"{place}.{key}", fields.get(key, ""), str) for key in ("kind", "message"))
     return Fault(seat, turn, kind.strip().lower(), message)
+
+
+def _read_note(place: str, note: object) -> Note:
+    fields = _known_keys(place, note, NOTE_KEYS, required=("seat", "turn"))
+    seat, turn = (_typed(f"{place}.{key}", fields[key], int) for key in ("seat", "turn"))
+    text = _typed(f"{place}.text", fields.get("text", ""), str)
+    return Note(seat, turn, text, _typed(f"{place}.numbers", fields.get("numbers", {}), dict))
 
 
 def _known_keys(place: str, value: object, keys: Collection[str], required: Collection[str]) -> dict[str, Any]:

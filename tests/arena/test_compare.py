@@ -18,6 +18,16 @@ def test_greedy_is_better_than_random_with_the_same_figures_on_ray_as_in_this_pr
     assert on_ray == compare("greedy", "random", "--game", "tightrope", "--workers", 0)
 
 
+def test_it_takes_its_error_rates_and_keeps_its_games_under_a_name(tmp_path):
+    flags = ("greedy", "random", "--game", "tightrope", "--workers", 0, "--alpha", 0.2, "--beta", 0.1)
+    result = compare(*flags, "--name", "duel", cwd=tmp_path)
+    assert (result["verdict"], result["bound"], result["lower_bound"]) == ("better", 1.504, -2.079)
+    assert result == {**compare(*flags), "name": "duel"}
+    records = [json.loads(line) for line in arena("export", "duel", cwd=tmp_path).stdout.splitlines()]
+    assert len(records) >= result["matches"] and {each["bots"].count("greedy") for each in records} == {1}
+    assert "is a comparison" in refusal("extend", "duel", cwd=tmp_path)
+
+
 def test_random_is_not_better_than_greedy():
     done = arena("compare", "random", "greedy", "--game", "dealt", "--workers", 0, "--seed", 1)
     assert done.stdout.startswith("not better: random is -")
@@ -46,7 +56,11 @@ def test_a_bot_that_does_not_play_the_game_is_a_mistake_and_not_a_loser(tmp_path
 
 @pytest.mark.parametrize(
     ("flags", "said"),
-    [((), "Give --game once"), (("--game", "dealt", "--elo0", 30), "must be below elo1")],
+    [
+        ((), "Give --game once"),
+        (("--game", "dealt", "--elo0", 30), "must be below elo1"),
+        (("--game", "dealt", "--alpha", 5), "For 5%, write 0.05"),
+    ],
 )
 def test_bad_flags_are_refused_before_play(flags, said):
     assert said in refusal("compare", "greedy", "random", *flags)

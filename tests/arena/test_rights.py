@@ -33,6 +33,7 @@ ORGANISER = {"organiser"}
 AUTHOR = set()
 
 SECRET = "a-secret-of-the-foxes"
+NOTED = f"{SECRET}, noted"
 PERSON = "author"
 TALKS = f"print({SECRET!r})\n{FIRST_MOVE}"
 FAILS = f"from arena_bots import run\ndef choose(turn):\n    raise ValueError({SECRET!r})\nrun(choose)\n"
@@ -40,6 +41,7 @@ FAILS = f"from arena_bots import run\ndef choose(turn):\n    raise ValueError({S
 FAILS_LATER = f"""import os
 from arena_bots import run
 def choose(turn):
+    turn.note({NOTED!r}, **{{{NOTED!r}: 1}})
     if os.path.exists(FLAG):
         raise ValueError({SECRET!r})
     return turn.legal[0]
@@ -323,8 +325,15 @@ def test_the_team_does_see_what_is_kept_from_the_others(server):
     for bot in ("fox", "broken", "flaky"):
         assert SECRET in pages.get(f"/team/version?bot={bot}").text
     assert f">{PERSON}<" in pages.get("/team").text
+    for route in (f"{TABLE}/bots/{{bot}}", f"{TABLE}/deals/{{deal}}/{{rotation}}"):
+        assert all(NOTED in pages.get(root + route.format(**server.places)).text for root in ("", "/api"))
     assert SECRET in by_call(server, "mate", "ExportRecords", {})[1]
     assert by_route(server, PERSON, "GET /api/play/own.{own}", {})[0] == "allowed"
+
+
+def test_a_servers_matches_can_be_reviewed(server):
+    flags = ("--bot", "foxes/fox", "--matches", 1, "--sims", 20, "--json")
+    assert json.loads(server.arena("mate", "review", "ladder", *flags).stdout)["games"][0]["moves"] > 0
 
 
 def test_a_challenge_gives_away_nothing_of_the_rival(server):

@@ -4,7 +4,7 @@ import os
 import sys
 
 MOST_DEALS = 3
-ON_RAY = ("run", "resume", "extend", "demo", "compare", "serve")
+ON_RAY = ("run", "resume", "extend", "demo", "compare", "tune", "serve")
 
 
 def smaller(words, environment):

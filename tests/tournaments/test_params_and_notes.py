@@ -99,7 +99,7 @@ def test_a_note_is_kept_with_its_move_even_if_the_turn_fails_and_its_numbers_add
         assert (note["seat"], note["numbers"]) == (1, {"tokens": 3}) and 1998 <= len(note["text"].encode()) <= 2000
     assert replay(played).finished
     count = len(played["notes"]) + 1
-    assert notes.totals(db, cup.events[0].id) == {1: {"tokens": (count, 3 * count)}}
+    assert notes.totals(db, cup.events[0].id) == {1: [("tokens", count, 3 * count)]}
     assert not any("notes" in record for record in matches.records(db, cup, may_read=lambda bot: bot.name != "fox"))
 
 
@@ -119,4 +119,4 @@ def test_an_entrants_notes_stop_at_its_allowance_and_its_totals_go_on(tmp_path, 
     plan = plan_of(kit_bot(tmp_path, "fox", "turn.note(moves=1)"), "random", **DUEL, deals=3)
     db, cup = stored(tmp_path, replace(plan, entrants={**plan.entrants, 1: replace(plan.entrants[1], owner="foxes")}))
     (kept,) = (record["notes"] for record in matches.records(db, cup) if "notes" in record)
-    assert notes.totals(db, cup.events[0].id)[1]["moves"][0] > 3 * len(kept)
+    assert notes.totals(db, cup.events[0].id)[1][0].moves > 3 * len(kept)

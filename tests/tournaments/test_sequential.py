@@ -91,3 +91,12 @@ def test_deals_after_the_verdict_change_nothing():
 def test_bounds_in_the_wrong_order_are_refused():
     with pytest.raises(ArenaError, match="must be below"):
         SequentialTest(SEATS, False, 20, 0)
+
+
+def test_each_error_rate_is_its_own():
+    def verdicts(elo):
+        deals = simulated_deals(np.random.default_rng(7), elo, False)
+        return [run(deals, SequentialTest(SEATS, False, 0, 50, alpha=0.01, beta=0.3)).verdict for _ in range(400)]
+
+    assert verdicts(0).count("better") / 400 <= 0.02
+    assert 0.2 < verdicts(50).count("not better") / 400 <= 0.35

@@ -19,6 +19,7 @@ from arena.cli.commands import (
     milestones,
     organise,
     oversight,
+    research,
     results,
     roster,
     run,
@@ -38,9 +39,11 @@ NEED_THE_FULL_INSTALL = (
     "extend",
     "rate",
     "resume",
+    "review",
     "run",
     "serve",
     "site",
+    "tune",
 )
 
 
@@ -73,6 +76,7 @@ def build_app() -> typer.Typer:
         results,
         games,
         workbench,
+        research,
         serve,
         organise,
         roster,

@@ -8,21 +8,21 @@ from itertools import islice
 from typing import Final
 
 from arena.cli.rating_tables import print_csv
-from arena.workbench.seat_rows import COLUMNS, Outcome, Record, picked
+from arena.workbench.seat_rows import COLUMNS, GameOf, Outcome, Record, picked
 from arena_tournaments.ratings.report import spreadsheet_cell
 
 _ROWS_AT_ONCE: Final = 10_000
 
 
-def print_records(records: Iterable[Record], bot: str | None, outcome: Outcome | None) -> None:
+def print_records(records: Iterable[Record], games: GameOf, bot: str | None, outcome: Outcome | None) -> None:
     if bot is not None or outcome:
-        records = (record for record, _ in picked(records, bot, outcome))
+        records = (record for record, _ in picked(records, games, bot, outcome))
     for record in records:
         print(json.dumps(record))
 
 
-def print_seats(records: Iterable[Record], bot: str | None, outcome: Outcome | None) -> None:
-    rows = ([_cell(row[name]) for name in COLUMNS] for _, rows in picked(records, bot, outcome) for row in rows)
+def print_seats(records: Iterable[Record], games: GameOf, bot: str | None, outcome: Outcome | None) -> None:
+    rows = ([_cell(row[name]) for name in COLUMNS] for _, rows in picked(records, games, bot, outcome) for row in rows)
     page: list[Iterable[object]] = [COLUMNS, *islice(rows, _ROWS_AT_ONCE)]
     while page:
         text = io.StringIO()

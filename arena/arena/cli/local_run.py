@@ -16,6 +16,7 @@ from arena.cli.rating_tables import print_tables
 from arena.cli.run_reports import BOUNDS, long_run_warning, print_estimate
 from arena.terminal import INTERRUPTED, note, note_build
 from arena.wording import describe_span
+from arena.workbench.local_plan import plan_of
 from arena_engine.errors import ArenaError
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
@@ -24,10 +25,11 @@ from arena_tournaments.dispatch.estimate import seconds_at_most
 from arena_tournaments.dispatch.pilot_run import estimate_by_pilot
 from arena_tournaments.model.plan import Plan, Terms
 from arena_tournaments.model.settings import TournamentSettings
+from arena_tournaments.model.text import printable
 from arena_tournaments.schedules import extension
-from arena_tournaments.store import tournaments
+from arena_tournaments.store import notes, tournaments
 from arena_tournaments.store.database import Database
-from arena_tournaments.store.tables import current_tables, standing_of
+from arena_tournaments.store.tables import current_tables
 from arena_tournaments.store.tournaments import State, Tournament
 from arena_tournaments.workers.opening import open_workers
 from arena_tournaments.workers.workers import capacity
@@ -40,7 +42,7 @@ _PACE_SECONDS: Final = 10.0
 
 def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str) -> None:
     """Plays a new tournament. If it has no name, it is named after `stem`."""
-    plan = _plan(settings, data)
+    plan = plan_of(settings, data)
     db = Database(data, create=True)
     tournament = running.start(db, replace(plan, budget=_still_left(plan.budget)), settings.name, stem)
     try:
@@ -52,7 +54,7 @@ def run_locally(settings: TournamentSettings, data: Path, json: bool, stem: str)
 
 
 def estimate_locally(settings: TournamentSettings, data: Path, json: bool) -> None:
-    plan = _plan(settings, data)
+    plan = plan_of(settings, data)
     sandbox = running.working_sandbox(data) if plan.sandboxed else None
     with open_workers(settings.workers, settings.ray) as workers:
         note("Timing the bots on some other deals, for a minute at most.")
@@ -94,25 +96,17 @@ def finish(db: Database, tournament: Tournament, workers: int | None, ray: str |
         note(f"Stopped; {kept}. To carry on: {_command(db, 'resume', name, *(('--ray', ray) if ray else ()))}")
         raise typer.Exit(1 if isinstance(error, CannotGoOn) else INTERRUPTED) from None
     print_tables(tables, json=json, bracket=tournaments.findings_of(db, tournament.id).bracket)
+    _note_totals(db, tournament)
     if faulted := next((row.bot for table in tables for row in table.rows if row.faults), None):
         note(f"A bot's output and tracebacks: {_command(db, 'logs', faulted, '--tournament', name)}")
 
 
-def _plan(settings: TournamentSettings, data: Path) -> Plan:
-    bots = [local_bots.find_bot(spec) for spec in settings.bots]
-    challenger = local_bots.find_bot(settings.challenger) if settings.challenger else None
-    settings.check_together()
-    seeding = []
-    if settings.seeded_by:
-        db = Database(data)
-        seeding = standing_of(db, tournaments.find(db, settings.seeded_by))
-    plan = running.plan_locally(settings, bots, challenger, note_build, seeding, data)
-    for event in plan.events:
-        if caveat := event.setup.game.caveat:
-            note(caveat)
-    if plan.sandboxed:
-        running.working_sandbox(data)
-    return plan
+def _note_totals(db: Database, tournament: Tournament) -> None:
+    bots = tournaments.entrants(db, tournament.id)
+    for event in tournament.events:
+        for id, totals in notes.totals(db, event.id).items():
+            sums = "; ".join(f"{each.name} {each.total:,.8g} ({each.mean:,.4g} a move)" for each in totals)
+            note(printable(f"{bots[id].label} noted in {event.setup.game.id}: {sums}."))
 
 
 def _play(db: Database, tournament: Tournament, count: int | None, ray: str | None) -> None:

@@ -1,4 +1,7 @@
-"""A tournament as anyone may see it. Pages, JSON routes and the static site all read through this."""
+"""A tournament as anyone may see it, and with the notes of the reader's own bots.
+
+Pages, JSON routes and the static site all read through this.
+"""
 
 import re
 from collections import Counter
@@ -15,7 +18,7 @@ from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.model.settings import LADDER
 from arena_tournaments.ratings.findings import Stage
 from arena_tournaments.ratings.table import Table
-from arena_tournaments.store import browsing, disqualifications, final_secrets, matches, tables, tournaments
+from arena_tournaments.store import browsing, disqualifications, final_secrets, matches, notes, tables, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, State, Tournament
 
@@ -38,7 +41,8 @@ class Bot:
 class PublicTournament:
     """Make it inside a read transaction, so that its entrants, tables and matches agree."""
 
-    def __init__(self, db: Database, tournament: Tournament) -> None:
+    def __init__(self, db: Database, tournament: Tournament, reader: Caller = VISITOR) -> None:
+        self._reader = reader
         self.db = db
         self.tournament = tournament
         self._tables: dict[int, Table] = {}
@@ -110,7 +114,7 @@ class PublicTournament:
     def deal(self, event: EventProgress, number: int) -> list[PlayedMatch]:
         """Every rotation. The store has a deal only once all of them are over."""
         played = matches.of_deal(self.db, event.id, number)
-        return [self._with_public_faults(match) if match.faults else match for match in played]
+        return [self._as_shown(match) if match.faults or match.notes else match for match in played]
 
     def match(self, event: EventProgress, deal: int, rotation: int) -> PlayedMatch:
         for match in self.deal(event, deal):
@@ -121,7 +125,7 @@ class PublicTournament:
     def record(self, event: EventProgress, deal: int, rotation: int) -> dict[str, Any]:
         key = tournaments.event_key(tournaments.key_of(self.db, self.tournament.id), self.tournament, event)
         return matches.record_of(
-            self.match(event, deal, rotation), event, key, self._entrants, _is_unowned, self.tournament.on_server
+            self.match(event, deal, rotation), event, key, self._entrants, self._shows_notes, self.tournament.on_server
         )
 
     def fault_counts(self, event: EventProgress, bot: Bot) -> list[browsing.FaultCount]:
@@ -138,6 +142,9 @@ class PublicTournament:
         tally = browsing.tallies(self.db, event.id).get(bot.id, browsing.Tally())
         return tally._replace(deals=tally.deals - disqualifications.deals_left_out(self.db, event.id).get(bot.id, 0))
 
+    def totals(self, event: EventProgress, bot: Bot) -> list[notes.Total]:
+        return notes.totals(self.db, event.id).get(bot.id, []) if self._shows_notes(self._entrants[bot.id]) else []
+
     def share_cards(self, seats: Iterable[int]) -> bool:
         """Whether the rotations of a deal among these entrants have the same cards."""
         return all(self._entrants[id].can_replay_deals for id in seats)
@@ -146,12 +153,16 @@ class PublicTournament:
     def _entrants(self) -> dict[int, Entrant]:
         return tournaments.entrants(self.db, self.tournament.id)
 
-    def _with_public_faults(self, match: PlayedMatch) -> PlayedMatch:
+    def _as_shown(self, match: PlayedMatch) -> PlayedMatch:
         faults = [
             fault._replace(message=self._public_message(match.seats[fault.seat], fault.message) or matches.WITHHELD)
             for fault in match.faults
         ]
-        return match._replace(faults=faults)
+        readable = [each for each in match.notes if self._shows_notes(self._entrants[match.seats[each.seat]])]
+        return match._replace(faults=faults, notes=readable)
+
+    def _shows_notes(self, entrant: Entrant) -> bool:
+        return _is_unowned(entrant) or self._reader.may_read(entrant.owner)
 
     def _public_message(self, id: int, message: str) -> str | None:
         """A fault's message can quote the bot. An owned bot's is withheld, and any other's paths are cut."""
@@ -167,7 +178,7 @@ class PublicTournament:
 def find(db: Database, id: int | None, caller: Caller = VISITOR) -> PublicTournament | None:
     """The tournament with this id, or with None the ladder."""
     found = browsing.tournament(db, (browsing.id_of(db, LADDER) or 0) if id is None else id)
-    return PublicTournament(db, found) if found and (caller.is_organiser or not found.held_back) else None
+    return PublicTournament(db, found, caller) if found and (caller.is_organiser or not found.held_back) else None
 
 
 def latest(db: Database, count: int, before: int | None = None, caller: Caller = VISITOR) -> list[Tournament]:

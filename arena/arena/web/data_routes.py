@@ -86,6 +86,7 @@ def _bot(lookup: Lookup) -> Response:
             "opponents": [{"id": id, **asdict(versus)} for id, versus in sorted(profile.opponents.items())],
             "seats": list(map(asdict, profile.seats)),
             "faults": [count._asdict() for count in profile.faults],
+            "totals": [total._asdict() for total in public.totals(event, bot)],
         }
     )
 

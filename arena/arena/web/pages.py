@@ -110,7 +110,7 @@ class Pages:
             match=match,
             names=names,
             rotations=public.deal(event, deal),
-            replay=replay_data(event.setup, match, names),
+            replay=replay_data(event.setup, match, names, match.notes),
         )
 
     def _render(self, template: str, **values: Any) -> str:

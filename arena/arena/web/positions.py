@@ -5,7 +5,9 @@ from typing import Any, Final
 
 from arena_engine import Setup, State
 from arena_engine.general.state import GeneralState, legal_texts
+from arena_engine.records import Replay
 from arena_tournaments.model.matches import PlayedMatch, reopened
+from arena_tournaments.model.notes import MatchNote
 
 # A position's fields, as one viewer sees them.
 Scene = dict[str, Any]
@@ -99,13 +101,34 @@ def first_step(state: State, viewer: int | None) -> Step:
     return {"said": [said], "scene": scene_of(state, viewer), "round_over": False}
 
 
-def replay_data(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[str, Any]:
+def replay_data(
+    setup: Setup, match: PlayedMatch, names: Sequence[str], notes: Sequence[MatchNote] = ()
+) -> dict[str, Any]:
+    """`notes` are those that the reader may see."""
+    return {
+        **_viewpoints(setup, *reopened(setup, match.replay), names),
+        "ranks": match.ranks,
+        "faults": [fault._asdict() for fault in match.faults],
+        "notes": [{"seat": seat, "turn": turn, **note._asdict()} for seat, turn, note in notes],
+    }
+
+
+def recorded_data(played: Replay, names: Sequence[str]) -> dict[str, Any]:
+    """The same, for a record."""
+    return {
+        **_viewpoints(played.setup, played.first.clone(), played.moves, names),
+        "ranks": played.ranks,
+        "faults": [fault._asdict() for fault in played.faults],
+        "notes": [note._asdict() for note in played.notes],
+    }
+
+
+def _viewpoints(setup: Setup, state: State, moves: Sequence[int], names: Sequence[str]) -> dict[str, Any]:
     """A match from each of its `viewpoints`: the first sees all hands, and the rest one seat's.
 
     A viewpoint has each step's scene, as changes to the scene before it. `said` has each step's sentences; a seat has
     them only where it is told less. `moves` has how many moves have been made at each step.
     """
-    state, moves = reopened(setup, match.replay)
     viewers = [None, *range(setup.players)]
     steps = [[first_step(state, viewer)] for viewer in viewers]
     made = [0]
@@ -118,8 +141,6 @@ def replay_data(setup: Setup, match: PlayedMatch, names: Sequence[str]) -> dict[
         **match_facts(setup, names),
         "moves": made,
         "viewpoints": [_viewpoint(own, steps[0]) for own in steps],
-        "ranks": match.ranks,
-        "faults": [fault._asdict() for fault in match.faults],
     }
 
 

@@ -1,11 +1,14 @@
 """Records as a row for each seat, and the seats and records that a filter picks."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from enum import StrEnum
+from functools import cache
 from typing import Any, Final
 
+from arena_engine import Game
 from arena_engine.errors import ArenaError, quoted, suggest
-from arena_engine.games import find_game
+from arena_engine.general.names import OPEN_SPIEL
+from arena_engine.records import game_of
 
 COLUMNS: Final = (
     *("game", "players", "options", "match", "deal", "seat", "side", "bot", "version"),
@@ -14,6 +17,7 @@ COLUMNS: Final = (
 
 Record = Mapping[str, Any]
 SeatRow = dict[str, Any]
+GameOf = Callable[[Record], Game]
 
 
 class Outcome(StrEnum):
@@ -24,10 +28,20 @@ class Outcome(StrEnum):
     FAULT = "fault"
 
 
-def seat_rows(record: Record) -> list[SeatRow]:
+def games_from(candidates: Callable[[str], Iterable[Game]]) -> GameOf:
+    """Finds each record's game. `candidates` is asked, with its id, only for one that comes from files."""
+
+    @cache
+    def find(id: str, digest: str) -> Game:
+        return game_of(id, digest, candidates(id) if digest and not id.startswith(OPEN_SPIEL) else ())
+
+    return lambda record: find(record["game"], record.get("digest", ""))
+
+
+def seat_rows(record: Record, game: Game) -> list[SeatRow]:
     """A seat wins in first place and loses in last, alone or not. If all tie, it does neither."""
     ranks, players = record["ranks"], record["players"]
-    sides = find_game(record["game"]).setup(players, record["options"]).sides
+    sides = game.known_setup(players, record["options"]).sides
     faults = {fault["seat"]: fault["kind"] for fault in record["faults"]}
     numbers: list[dict[str, float]] = [{} for _ in ranks]
     for note in record.get("notes", ()):
@@ -52,13 +66,13 @@ def seat_rows(record: Record) -> list[SeatRow]:
 
 
 def picked(
-    records: Iterable[Record], bot: str | None = None, outcome: Outcome | None = None
+    records: Iterable[Record], games: GameOf, bot: str | None = None, outcome: Outcome | None = None
 ) -> Iterator[tuple[Record, list[SeatRow]]]:
     """Each record in which `bot` had that `outcome`, with the seats where it did."""
     seen: set[str] = set()
     for record in records:
         rows = []
-        for row in seat_rows(record):
+        for row in seat_rows(record, games(record)):
             seen |= (names := _names(row))
             if (bot is None or bot in names) and (outcome is None or row[outcome.value]):
                 rows.append(row)

@@ -75,6 +75,8 @@ def _check_extendable(tournament: Tournament) -> None:
         raise ArenaError("The ladder has no end, and takes in new bots by itself.")
     if tournament.schedule == "knockout":
         raise ArenaError(f"{name} is a knockout, whose bracket is fixed. Start another.")
+    if tournament.schedule == "comparison":
+        raise ArenaError(f"{name} is a comparison, which its verdict ended. Start another.")
     if tournament.state is not State.FINISHED:
         raise ArenaError(f"{name} is unfinished. Let it end first: `arena resume` carries on with one that stopped.")
 

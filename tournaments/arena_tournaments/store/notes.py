@@ -4,7 +4,7 @@ import json
 import sqlite3
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from typing import Final
+from typing import Final, NamedTuple
 
 from arena_tournaments.model.matches import PlayedMatch
 from arena_tournaments.model.notes import MatchNote, Note
@@ -13,6 +13,18 @@ from arena_tournaments.store.database import Database
 # For each event. Past it, an uploaded or dialled-in bot's notes only add to its totals, so it cannot fill the disk.
 MAX_OWNED_BYTES: Final = 4 << 20
 MAX_TOTALS: Final = 64
+
+
+class Total(NamedTuple):
+    """Of one bot's numbers of one name: how many moves had one, and their sum."""
+
+    name: str
+    moves: int
+    total: float
+
+    @property
+    def mean(self) -> float:
+        return self.total / self.moves
 
 
 def keep(connection: sqlite3.Connection, event: int, matches: Sequence[PlayedMatch]) -> None:
@@ -47,12 +59,12 @@ def read(text: str | None) -> list[MatchNote]:
     return [MatchNote(seat, turn, Note(*note)) for seat, turn, note in json.loads(text)] if text else []
 
 
-def totals(db: Database, event: int) -> dict[int, dict[str, tuple[int, float]]]:
-    """For each entrant and name: how many moves had such a number, and their sum."""
-    found: dict[int, dict[str, tuple[int, float]]] = defaultdict(dict)
+def totals(db: Database, event: int) -> dict[int, list[Total]]:
+    """By entrant."""
+    found: dict[int, list[Total]] = defaultdict(list)
     query = "SELECT entrant, name, moves, total FROM note_totals WHERE event = ? ORDER BY entrant, name"
-    for entrant, name, moves, total in db.rows(query, event):
-        found[entrant][name] = moves, total
+    for entrant, *total in db.rows(query, event):
+        found[entrant].append(Total(*total))
     return dict(found)
 
 

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from arena_engine.records import Replay
 
 _GAME: Final = "An id, a published title, a game's file or folder, or openspiel:NAME."
+_NOTE_LENGTH: Final = 2000
 
 
 def register(app: typer.Typer) -> None:
@@ -176,6 +177,10 @@ def _lines(number: int, game: "Replay") -> Iterator[str]:
                 yield f"      Seat {fault.seat} has a fault of kind {quoted(fault.kind)}: {quoted(fault.message, 200)}"
         if turn < len(game.turns):
             yield f"{turn:4}  {' '.join(state.narrate(game.turns[turn].move))}"
+        for note in (note for note in game.notes if note.turn == turn):
+            parts = [quoted(note.text, _NOTE_LENGTH)] if note.text else []
+            parts += [quoted(note.numbers, _NOTE_LENGTH)] if note.numbers else []
+            yield f"      Seat {note.seat} notes {' '.join(parts)}"
     if game.ranks is None:
         yield "The game is unfinished.\n"
     else:

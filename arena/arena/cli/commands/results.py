@@ -86,24 +86,11 @@ def export(
     token: Token = None,
 ) -> None:
     """Print a tournament's records as JSON Lines, in schedule order."""
-    import json
-
     from arena.cli.exporting import print_records, print_seats
-    from arena_engine.general.names import game_id
+    from arena.workbench.stored_records import records_of
 
-    game, show = game and game_id(game), print_seats if csv else print_records
-    if server:
-        from arena.client.calls import Client
-
-        with Client(server, token) as client:
-            show(map(json.loads, client.records(name, game)), bot, result)
-    else:
-        from arena.contest import results, tournaments
-        from arena.contest.rights import LOCAL_USER
-        from arena_tournaments.store.database import Database
-
-        db = Database(data)
-        show(results.records(db, LOCAL_USER, tournaments.find(db, name), game), bot, result)
+    with records_of(name, game, data, server, token) as (records, games):
+        (print_seats if csv else print_records)(records, games, bot, result)
 
 
 class Ties(StrEnum):

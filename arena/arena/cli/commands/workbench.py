@@ -98,6 +98,9 @@ def compare(
     option: shared.GameOptions = None,
     elo0: Annotated[float, typer.Option(metavar="ELO", help='A lead that counts as "not better".')] = 0.0,
     elo1: Annotated[float, typer.Option(metavar="ELO", help='A lead that counts as "better".')] = 20.0,
+    alpha: Annotated[float, typer.Option(metavar="P", help='The chance of "better" for a lead of elo0.')] = 0.05,
+    beta: Annotated[float, typer.Option(metavar="P", help='The chance of "not better" for a lead of elo1.')] = 0.05,
+    name: Annotated[str | None, typer.Option("--name", metavar="NAME", help="Keep the games, as this.")] = None,
     max_deals: Annotated[
         int, typer.Option(metavar="K", min=1, max=10_000_000, help='Say "undecided" after this many.')
     ] = 10_000,
@@ -111,17 +114,14 @@ def compare(
 ) -> None:
     """Play until it is clear whether NEW is better than OLD."""
     from arena.workbench.comparing import compare_bots
-    from arena_engine.games import GAMES
     from arena_tournaments.readers.tournament_file import gather_settings, split_options
 
     flags = {
         "games": game, "bots": [new, old], "players": players, "options": split_options(option), "deals": max_deals,
-        "seed": seed, "move_time": move_time, "bank": bank, "workers": workers, "ray": ray,
+        "seed": seed, "move_time": move_time, "bank": bank, "workers": workers, "ray": ray, "name": name,
     }  # fmt: skip
-    settings = gather_settings(None, flags)
-    if len(settings.games) != 1:
-        raise ArenaError(f"A comparison is of one game. Give --game once, with one of {', '.join(GAMES)}.")
-    raise typer.Exit(compare_bots(settings, elo0, elo1, data, json))
+    hypotheses = {"elo0": elo0, "elo1": elo1, "alpha": alpha, "beta": beta}
+    raise typer.Exit(compare_bots(gather_settings(None, flags), hypotheses, data, json))
 
 
 def debug(

@@ -2,8 +2,8 @@
 "use strict";
 
 (() => {
-  const ids = "felt caption log scrub count viewer pace run result withheld";
-  const [felt, caption, log, scrub, count, viewer, pace, run, result, withheld] = ids
+  const ids = "felt caption log scrub count viewer pace run result withheld remarks";
+  const [felt, caption, log, scrub, count, viewer, pace, run, result, withheld, remarks] = ids
     .split(" ")
     .map((id) => document.getElementById(id));
   const replay = JSON.parse(document.getElementById("replay").textContent);
@@ -48,8 +48,36 @@
     return [...warnings, ...(viewpoint().said[number] ?? viewpoints[0].said[number])].join(" ");
   }
 
+  /** What a bot noted of a move, or a review found. A seat's view has only its own. */
+  const about = (list, turn) => list?.find((each) => each.turn === turn && (!viewer.value || each.seat === Number(viewer.value)));
+
+  function marks(number) {
+    const turn = isCleared(number) ? -1 : replay.moves[number] - 1;
+    const value = about(replay.values, turn);
+    const words = [value?.cost > value?.error && `cost ${value.cost.toFixed(2)}`, about(replay.notes, turn) && "note"];
+    return words.filter(Boolean).map((word) => [" ", el("small", "mark", word)]);
+  }
+
+  function remarkOn(turn, heading) {
+    const [value, note] = [about(replay.values, turn), about(replay.notes, turn)];
+    if (!value && !note) return [];
+    const place = (move, expected) => `${move}: place ${expected.toFixed(2)}`;
+    return el("div", "",
+      el("h3", "", `${heading}, by `, el("bdi", "", replay.names[(value ?? note).seat])),
+      value && el("p", "", `It chose ${place(value.played, value.played_place)}.`, el("br"), `search chose ${place(value.better, value.better_place)}.`),
+      value && el("p", "", el("b", "", `Cost ${value.cost.toFixed(2)}`), ` ± ${value.error.toFixed(2)}`),
+      note?.text && el("samp", "", note.text),
+      Object.entries(note?.numbers ?? {}).map(([name, number]) => el("p", "", el("bdi", "", name), ` ${Number(number.toPrecision(8))}`)),
+    );
+  }
+
+  function showRemarks(made) {
+    const shown = [remarkOn(made, "The next move"), remarkOn(made - 1, "The last move")].flat();
+    remarks?.replaceChildren(...(shown.length ? shown : [el("p", "faint", "None on the last move or the next.")]));
+  }
+
   function writeLog() {
-    lines = scenes.map((_, number) => Object.assign(el("a", "", sentences(number)), { href: address(number), tabIndex: -1 }));
+    lines = scenes.map((_, number) => Object.assign(el("a", "", sentences(number), marks(number)), { href: address(number), tabIndex: -1 }));
     const heading = (number) => !replay.general && roundStarts.includes(number) && el("li", "", el("h3", "", `Round ${scenes[number].round + 1}`));
     items = lines.map((line, number) => [heading(number) || [], el("li", "", line)].flat());
     log.replaceChildren();
@@ -70,7 +98,7 @@
   }
 
   function showNoSuchSeat() {
-    for (const part of [felt, log]) part.replaceChildren();
+    for (const part of [felt, log, remarks]) part?.replaceChildren();
     for (const part of [result, ...faultNotes]) part.hidden = true;
     caption.textContent = "The address names a seat that this game does not have. Choose a view under Show.";
   }
@@ -88,6 +116,7 @@
       badges: (seat) => (replay.faults.some((fault) => fault.seat === seat && fault.turn < move) ? ["⚠ fault"] : []),
     });
     caption.textContent = sentences(step);
+    showRemarks(move);
     showWhatIsKnown();
     if (viewer.value && wasUncovered) uncoverOwnSeat(felt);
     scrub.value = move;
