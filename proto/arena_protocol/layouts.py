@@ -46,14 +46,14 @@ class ViewCodec:
         message = type(getattr(Turn(), self.turn_field))
         self._view_type = find_game(game_id).view_type
         self._names = self._view_type.field_names()
-        self._layout = layout(message, *self._names)
+        self.layout = layout(message, *self._names)
 
     def encode(self, view: View) -> bytes:
-        return self._layout.pack_attributes(view, self._names)
+        return self.layout.pack_attributes(view, self._names)
 
     def decode(self, message: bytes) -> View:
         view = self._view_type()
-        self._layout.unpack_attributes(message, view, self._names)
+        self.layout.unpack_attributes(message, view, self._names)
         return view
 
 

@@ -8,7 +8,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 from typing import Final
 
-from arena_engine import Setup, View
+from arena_engine import Setup, State, View
+from arena_engine.fast.turn_packing import TurnPacker
 from arena_engine.games import GAMES
 from arena_engine.general.view import GeneralView
 from arena_protocol.channels import PROTOCOL_VERSION
@@ -37,7 +38,7 @@ _ANSWERS: Final = layout(PlayRequest, "answers")
 
 
 class TurnEncoder:
-    """Writes the turns of one setup. It is given a view, never a state, so it has nothing to leak."""
+    """Writes the turns of one setup. Beside the legal moves it reads only a view, so it has nothing to leak."""
 
     def __init__(self, setup: Setup) -> None:
         game, chosen = setup.game, setup.options
@@ -50,6 +51,13 @@ class TurnEncoder:
         self._codec = None if game.is_general else view_codec(game.id)
         field = self._codec.turn_field if self._codec else "general"
         self._layout = layout(Turn, "match_id", "seat", "legal_moves", "seed", field)
+        self._packer = TurnPacker(self._common, self._layout, self._codec.layout) if self._codec else None
+
+    def turn_in(self, state: State, match_id: str, seed: int) -> bytes:
+        """`encode` for the seat to move, and several times quicker."""
+        if self._packer:
+            return self._packer.pack(state, match_id, seed)
+        return self.encode(state.view(state.seat()), state.legal_moves(), match_id, seed)
 
     def encode(self, view: View, legal: list[int], match_id: str, seed: int) -> bytes:
         """A Turn without its id and time left, which `encode_turns` adds when it is sent."""
@@ -65,8 +73,7 @@ class TurnEncoder:
 
 def encode_turns(turns: Sequence[bytes], first_id: int, time_left_ms: int) -> bytes:
     """A PlayResponse with `turns`, whose ids count up from `first_id`."""
-    stamp = _STAMP.pack
-    return _RESPONSE.pack([[turn + stamp([number, time_left_ms]) for number, turn in enumerate(turns, first_id)], None])
+    return _RESPONSE.pack([_STAMP.with_numbers(turns, first_id, time_left_ms), None])
 
 
 def encode_result(

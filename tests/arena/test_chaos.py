@@ -12,8 +12,8 @@ from support.machines import Machine
 @pytest.mark.timeout(3400 if FULL else 600)
 def test_pauses_kills_full_disks_and_a_broken_sandbox_cost_no_entrant_anything(tmp_path):
     need("bwrap", "prlimit", "setpriv", "mount")
-    # As the first process of a namespace, it takes all that it started with it when it ends.
-    apart = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc"]
+    # The first process of a namespace takes all the others with it when it ends. A shell also reaps their orphans.
+    apart = ["unshare", "--mount", "--pid", "--fork", "--kill-child", "--mount-proc", "sh", "-c", '"$@"; exit', "sh"]
     chaos = [sys.executable, "-m", "support.chaos", tmp_path, 1, 200 if FULL else 9]
     with Machine() as machine:
         run = machine.start(*apart, *chaos, cwd=ROOT / "tests", stderr=subprocess.STDOUT)

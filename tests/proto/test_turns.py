@@ -40,7 +40,9 @@ def test_a_turn_carries_the_view_field_for_field_and_gives_it_back(game):
         encoder = TurnEncoder(setup)
         for state in positions(setup, players):
             view, legal = state.view(state.seat()), state.legal_moves()
-            turn = Turn.FromString(encoder.encode(view, legal, "é", 2**53 - 1))
+            sent = encoder.turn_in(state, "é", 2**53 - 1)
+            assert sent == encoder.encode(view, legal, "é", 2**53 - 1)
+            turn = Turn.FromString(sent)
             message = getattr(turn, turn.WhichOneof("view"))
             assert {name: plain(getattr(message, name)) for name in view.fields()} == view.fields()
             assert (turn.game, turn.players, turn.seat, turn.legal_moves) == (game.id, players, state.seat(), legal)

@@ -35,10 +35,7 @@ def turns_of(game, count, **options):
     setup = GAMES[game].setup(4, options)
     states = (state for seed in range(count) for state in positions(setup, seed) if len(state.legal_moves()) > 1)
     encoder = TurnEncoder(setup)
-    return [
-        encoder.encode(state.view(state.seat()), state.legal_moves(), f"m{number}", number)
-        for number, state in zip(range(count), states, strict=False)
-    ]
+    return [encoder.turn_in(state, f"m{number}", number) for number, state in zip(range(count), states, strict=False)]
 
 
 def python_bot(folder, source):

@@ -70,14 +70,14 @@ def train(games: Any, steps: int, seed: int) -> Any:
     model = MaskablePPO(
         "MlpPolicy",
         ForBaselines(games),
-        learning_rate=lambda left: 2e-3 * left,
+        learning_rate=lambda left: 5e-3 * left,
         n_steps=STEPS_A_ROLLOUT,
         batch_size=1024,
         n_epochs=2,
         gamma=0.95,
         gae_lambda=0.7,
         ent_coef=0.005,
-        policy_kwargs={"net_arch": [128, 64], "activation_fn": torch.nn.ReLU},
+        policy_kwargs={"net_arch": {"pi": [], "vf": [64]}, "activation_fn": torch.nn.ReLU},
         seed=seed,
     )
     return model.learn(steps, progress_bar=sys.stdout.isatty())

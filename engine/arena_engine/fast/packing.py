@@ -5,13 +5,14 @@ This does the same job several times faster. It knows no particular message: `ar
 the .proto files.
 """
 
+from collections.abc import Sequence
 from typing import Any, Final, final
 
 from librt.strings import BytesWriter
 from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr, u8
 
-from arena_engine.cards import as_list
+from arena_engine.cards import as_list, from_list, from_lists
 
 # The kinds of field. When one is absent it reads as 0, False, "", b"" or [].
 INT: Final = 0  # int32 or int64
@@ -26,7 +27,6 @@ _VARINT: Final = 0
 _FIXED64: Final = 1
 _SIZED: Final = 2
 _FIXED32: Final = 5
-_FIRST_SIZED_TAG: Final = 1 << 3 | _SIZED
 
 
 @final
@@ -34,11 +34,11 @@ class Layout:
     """Some or all of a message's fields, each as (number, kind). Values are always in this order."""
 
     def __init__(self, fields: list[tuple[int, int]]) -> None:
-        self._numbers = vec[i64]([number for number, _ in fields])
+        self.numbers = vec[i64]([number for number, _ in fields])
         self._kinds = vec[i64]([kind for _, kind in fields])
-        self._places = vec[i64]([-1] * (max(self._numbers) + 1))
-        for place in range(len(self._numbers)):
-            self._places[self._numbers[place]] = place
+        self._places = vec[i64]([-1] * (max(self.numbers) + 1))
+        for place in range(len(self.numbers)):
+            self._places[self.numbers[place]] = place
 
     def pack(self, values: list[Any]) -> bytes:
         """The message that holds `values`. None leaves a field out."""
@@ -47,15 +47,27 @@ class Layout:
         out = BytesWriter()
         for place in range(len(self._kinds)):
             if values[place] is not None:
-                _write_field(out, self._numbers[place] << 3, self._kinds[place], values[place])
+                _write_field(out, self.numbers[place], self._kinds[place], values[place])
         return out.getvalue()
 
     def pack_attributes(self, source: object, names: tuple[str, ...]) -> bytes:
         """The message whose values are those attributes of `source`."""
         out = BytesWriter()
         for place in range(len(self._kinds)):
-            _write_field(out, self._numbers[place] << 3, self._kinds[place], getattr(source, names[place]))
+            _write_field(out, self.numbers[place], self._kinds[place], getattr(source, names[place]))
         return out.getvalue()
+
+    def with_numbers(self, messages: Sequence[bytes], first: i64, second: i64) -> list[bytes]:
+        """The messages with this layout's two fields added. The first field counts up from `first`."""
+        numbered: list[bytes] = []
+        out = BytesWriter()
+        for message in messages:
+            out.truncate(0)
+            out.write(message)
+            write_int(out, self.numbers[0], first + i64(len(numbered)))
+            write_int(out, self.numbers[1], second)
+            numbered.append(out.getvalue())
+        return numbered
 
     def unpack(self, data: bytes) -> list[Any]:
         """The values in a message. Other fields are skipped; bytes that are no message raise ValueError."""
@@ -107,32 +119,56 @@ def _absent(kind: i64) -> Any:
     return "" if kind == TEXT else b""
 
 
-def _write_field(out: BytesWriter, tag: i64, kind: i64, value: Any) -> None:
+def _write_field(out: BytesWriter, number: i64, kind: i64, value: Any) -> None:
     if kind <= BOOL:
-        _write_varint(out, tag | _VARINT)
-        _write_varint(out, value)
+        write_int(out, number, value)
     elif kind == INTS:
-        _write_ints(out, tag | _SIZED, value)
+        write_ints(out, number, from_list(value))
     elif kind == INT_LISTS:
-        lists: list[list[int]] = value
-        for numbers in lists:
-            start = _begin_sized(out, tag | _SIZED)
-            _write_ints(out, _FIRST_SIZED_TAG, numbers)
-            _end_sized(out, start)
+        write_lists(out, number, from_lists(value))
     elif kind == TEXT:
         text: str = value
-        _write_bytes(out, tag | _SIZED, text.encode())
+        write_bytes(out, number, text.encode())
     elif kind == MESSAGE:
-        _write_bytes(out, tag | _SIZED, value)
+        write_bytes(out, number, value)
     else:
         messages: list[bytes] = value
         for message in messages:
-            _write_bytes(out, tag | _SIZED, message)
+            write_bytes(out, number, message)
 
 
-def _begin_sized(out: BytesWriter, tag: i64) -> i64:
+def write_int(out: BytesWriter, number: i64, value: i64) -> None:
+    _write_varint(out, number << 3 | _VARINT)
+    _write_varint(out, value)
+
+
+def write_ints(out: BytesWriter, number: i64, values: vec[i64]) -> None:
+    if len(values) > 0:
+        start = _begin_sized(out, number)
+        for value in values:
+            if 0 <= value < 128:
+                out.append(u8(value))
+            else:
+                _write_varint(out, value)
+        _end_sized(out, start)
+
+
+def write_lists(out: BytesWriter, number: i64, lists: vec[vec[i64]]) -> None:
+    for values in lists:
+        start = _begin_sized(out, number)
+        write_ints(out, 1, values)
+        _end_sized(out, start)
+
+
+def write_bytes(out: BytesWriter, number: i64, data: bytes) -> None:
+    _write_varint(out, number << 3 | _SIZED)
+    _write_varint(out, len(data))
+    out.write(data)
+
+
+def _begin_sized(out: BytesWriter, number: i64) -> i64:
     """Leaves one byte for a size that is not known yet, which is nearly always enough. Gives where the rest starts."""
-    _write_varint(out, tag)
+    _write_varint(out, number << 3 | _SIZED)
     out.append(0)
     return len(out)
 
@@ -158,24 +194,6 @@ def _write_varint(out: BytesWriter, value: i64) -> None:
         out.append(u8(value & 127 | 128))
         value >>= 7
     out.append(u8(value))
-
-
-def _write_ints(out: BytesWriter, tag: i64, numbers: list[int]) -> None:
-    if numbers:
-        start = _begin_sized(out, tag)
-        for number in numbers:
-            value: i64 = number
-            if 0 <= value < 128:
-                out.append(u8(value))
-            else:
-                _write_varint(out, value)
-        _end_sized(out, start)
-
-
-def _write_bytes(out: BytesWriter, tag: i64, data: bytes) -> None:
-    _write_varint(out, tag)
-    _write_varint(out, len(data))
-    out.write(data)
 
 
 @final

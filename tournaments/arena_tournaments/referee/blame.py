@@ -92,7 +92,7 @@ class Blame:
             if isinstance(stream := await process.connect(), Failure):
                 return stream
             state = self._setup.new_game(0)
-            turn = TurnEncoder(self._setup).encode(state.view(state.seat()), state.legal_moves(), "check", 0)
+            turn = TurnEncoder(self._setup).turn_in(state, "check", 0)
             clock = Clock(self._limits.move_time, self._limits.bank, process.tree.usage)
             (reply,), failure = await stream.ask([turn], clock)
             return reply if isinstance(reply, Failure) else failure

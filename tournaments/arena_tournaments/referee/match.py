@@ -79,7 +79,7 @@ class Match:
         page, place = divmod(self.playthrough.turn(), SEEDS_PER_PAGE)
         if page != self._page:
             self._page, self._seeds = page, self._key.turn_seeds(self.deal.number, self.rotation, page)
-        return encoder.encode(self.state.view(self.seat), self.state.legal_moves(), match_id, self._seeds[place])
+        return encoder.turn_in(self.state, match_id, self._seeds[place])
 
     def reply(self, reply: Reply) -> Failure | None:
         """Plays the asked seat's move, or charges it the failure, which is then returned."""

@@ -23,7 +23,7 @@ async def meet_all(pool: Pool, block: Block, locate: Locate) -> dict[int, Meetin
     game, state = block.setup.game.id, block.setup.new_game(0)
     while len(legal := state.legal_moves()) == 1:
         state.apply(legal[0])
-    turns = [TurnEncoder(block.setup).encode(state.view(state.seat()), legal, "meeting", 0)] if legal else []
+    turns = [TurnEncoder(block.setup).turn_in(state, "meeting", 0)] if legal else []
     room = asyncio.Semaphore(2 * usable_cores())
 
     async def meet(entrant: Entrant) -> Meeting:
