@@ -23,6 +23,8 @@ from arena_tournaments.store.tournaments import EventProgress
 
 _LIST: Final = ".arena-site"
 _MAX_LIST_BYTES: Final = 64 * 2**20
+# The other files are for pages that only a server has.
+_ASSETS: Final = ("base.*", "bracket.*", "cards.*", "felt.*", "games/*", "general.*", "icon.*", "replay.*", "results.*")
 
 Files = Mapping[str, Callable[[], str]]
 
@@ -85,7 +87,7 @@ def _files(public: PublicTournament, deals: Mapping[int, Sequence[int]]) -> Iter
 
 
 def assets() -> Iterator[tuple[str, Callable[[], str]]]:
-    for asset in sorted(path for path in STATIC.rglob("*") if path.is_file()):
+    for asset in sorted(path for pattern in _ASSETS for path in STATIC.glob(pattern)):
         yield SiteLinks().asset(asset.relative_to(STATIC).as_posix()), partial(asset.read_text, "utf-8")
 
 

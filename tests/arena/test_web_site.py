@@ -25,7 +25,7 @@ def test_every_link_leads_to_a_file_of_the_site(db, tmp_path):
     assert done.stdout == f"{tmp_path / 'a site/index.html'}\n"
     written = files(tmp_path / "a site")
     links = {link for text in written.values() for link in re.findall(r'(?:href|src)="([^"#]+)', text)}
-    assert links == set(written) - {".arena-site", "index.html", "static/play.js"} | {"index.html"}
+    assert links == set(written) - {".arena-site", "static/bracket.css", "static/bracket.js", "static/general.js"}
     # Whole deals only, and one from each table.
     replays = sorted(name.split("-")[1] for name in written if name.startswith("replay-"))
     assert replays == sorted("12345" * 4)
