@@ -221,3 +221,5 @@ def test_thirteen_shows_the_sums_that_break_ties(page, url):
     page.goto(f"{url}{path}#move=9999&cleared")
     for seat, total in enumerate(end.position()["banked_values"]):
         expect(page.locator(f'[data-seat="{seat}"] .score')).to_have_text(re.compile(rf"\+ sum {total}$"))
+    sit_down(page, url, "thirteen")
+    expect(page.locator(".seat .score")).to_have_text([re.compile(r"\+ sum \d+$")] * 4)

@@ -11,7 +11,9 @@ from urllib.parse import urldefrag, urljoin
 import pytest
 
 from arena.bench import web as bench
+from arena.bench.page_client import PageClient
 from arena.web import lookup, profiles
+from arena.web.rendering import STATIC
 from arena_engine.games import GAMES
 from arena_engine.records import replay
 from arena_tournaments.store import fitting, matches, tournaments
@@ -237,3 +239,13 @@ def test_the_benchmark_serves_both_stores():
     (row,) = bench.rows(0.05, matches=2000)
     assert min(row.ours, row.theirs) > 0
     assert "2,000 matches" in row.work
+
+
+def test_a_script_is_the_same_packed_or_plain_and_is_not_sent_to_one_who_has_it(url):
+    pages, path = PageClient(url), "/static/cards.js"
+    packed, plain = pages.get(path), pages.send("GET", path, None, {"Accept-Encoding": "identity"})
+    assert packed.content == plain.content == (STATIC / "cards.js").read_bytes()
+    assert [each.headers["Content-Encoding"] for each in (packed, plain)] == ["gzip", None]
+    assert "javascript" in packed.headers["Content-Type"]
+    assert pages.send("GET", path, None, {"If-None-Match": packed.headers["ETag"]}).status == 304
+    assert [pages.get(each).status for each in ("/static/none.js", "/static/../app.py")] == [404, 404]

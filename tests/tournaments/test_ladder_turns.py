@@ -89,3 +89,12 @@ def test_only_the_latest_deals_of_a_dialled_in_bot_are_kept(tmp_path, monkeypatc
     (event,) = tournaments.find(db, "ladder").events
     assert sorted({match.deal for match in matches.of_event(db, event)}) == [0, 1, 2, 7, 8, 9, 10, 11]
     assert (event.played, db.value("SELECT count(*) FROM replays")) == (8, 16)
+
+
+@pytest.mark.parametrize(("kind", "plays"), [(Kind.UPLOAD, False), (Kind.DIAL_IN, True)])
+def test_while_it_gives_way_to_trials_only_dialled_in_bots_play(tmp_path, kind, plays):
+    job = job_for(tmp_path, "ada", kind=kind)
+    job.schedule.gives_way = True
+    assert bool(job.next_block(*TWO_WORKERS)) == plays
+    job.schedule.gives_way = False
+    assert job.next_block(*TWO_WORKERS)

@@ -140,7 +140,8 @@ class JobRunner:
         wanted |= {name: partial(self._begin_tournament, name) for name in tournaments.running_on_server(self._db)}
         # An owner's versions are tried one at a time, so that many uploads take no more of the machine than one.
         oldest = {version.owner: version for version in reversed(self._builder.ready_for_trial())}
-        wanted |= {version.label: partial(self._begin_trial, version) for version in self._paced(oldest.values())}
+        on_trial = self._paced(oldest.values())
+        wanted |= {version.label: partial(self._begin_trial, version) for version in on_trial}
         wanted |= {
             f"/challenge {each.id}": partial(self._begin_challenge, each) for each in challenges.next_up(self._db)
         }
@@ -158,6 +159,8 @@ class JobRunner:
         self._failed = {name: failed for name, failed in self._failed.items() if name in wanted}
         if (ladder := self._playing.get(LADDER)) and isinstance(ladder.job.schedule, Ladder):
             ladder.job.schedule.reload()
+            # People are waiting for those trials, and a block of new bots starts many more processes than one does.
+            ladder.job.schedule.gives_way = len(on_trial) < len(oldest)
             if dispatcher.is_idle and not ladder.job.setbacks.is_resting():
                 self._failed.pop(LADDER, None)  # It has nothing to play, so nothing fails.
         begun = []
@@ -175,12 +178,12 @@ class JobRunner:
     def _paced(self, ready: Iterable[Version]) -> list[Version]:
         """Those of them that may be on trial now.
 
-        Starting a bot's processes takes a whole core, and a class that all start at once would starve the pages and
+        A trial starts a process for each seat, and a class that all start at once would starve the pages and
         the referee. A trial that is still going after a while is waiting for its bot, and holds up no other.
         """
         now, ready = time.monotonic(), sorted(ready, key=lambda version: version.renewed)
         began = {each.label: self._trials_began[each.label] for each in ready if each.label in self._trials_began}
-        room = max(1, sum(self._workload.nodes.values())) - sum(
+        room = max(1, sum(self._workload.nodes.values()) // 2) - sum(
             now - at < _TRIAL_START_SECONDS for at in began.values()
         )
         new = [each.label for each in ready if each.label not in began][: max(0, room)]

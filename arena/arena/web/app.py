@@ -8,10 +8,10 @@ from starlette.exceptions import HTTPException
 from starlette.middleware import Middleware
 from starlette.middleware.gzip import GZipMiddleware
 from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from arena.contest.running import RunningContest
+from arena.web.assets import Assets
 from arena.web.base_path import under_base_path
 from arena.web.data_routes import DATA
 from arena.web.errors import refuse
@@ -63,7 +63,7 @@ def create_app(db: Database, running: RunningContest | None = None, base_path: s
         *read_only_routes(db, PAGES | DATA),
         *play_routes(db, OpenGames()),
         install_route(),
-        Mount("/static", StaticFiles(directory=STATIC)),
+        Mount("/static", Assets(STATIC)),
     ]
     return Starlette(
         routes=routes, middleware=middleware, exception_handlers={HTTPException: refuse, ArenaError: refuse}

@@ -8,13 +8,13 @@ from typing import Any, Final
 
 from starlette.responses import FileResponse, JSONResponse, RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount
-from starlette.staticfiles import StaticFiles
 
 from arena.contest import bots, challenges, entries, grades, joining, public, settings
 from arena.contest.refusals import Forbidden, NotFound, NotSignedIn
 from arena.contest.team_report import TeamReport
 from arena.contest.unrated_match import UnratedMatch
 from arena.web import forms
+from arena.web.assets import Assets
 from arena.web.failure_lines import blamed_line
 from arena.web.links import ServerLinks
 from arena.web.pages import Pages
@@ -51,7 +51,7 @@ def team_routes(visits: Visits) -> list[BaseRoute]:
         visits.post("/team/choose", forms.ForBot, _button(_choose)),
         visits.post("/team/retire", forms.ForBot, _button(_retire)),
         visits.post("/team/challenges", forms.Challenge, _button(_challenge)),
-        Mount("/editor", StaticFiles(directory=str(editor))),
+        Mount("/editor", Assets(str(editor))),
     ]
 
 

@@ -2,6 +2,7 @@
 
 import asyncio
 import zipfile
+from functools import lru_cache
 from pathlib import Path
 
 from arena_tournaments.bot_files import BotPackage, load_bot, materialise, pack
@@ -18,9 +19,17 @@ def kept_program(archive: Path) -> Path:
 
 def awaits_build(entrant: Entrant) -> bool:
     """Whether it is an uploaded source file, of which the server has no program."""
-    if entrant.kind is not Kind.UPLOAD or kept_program(Path(entrant.source)).exists():
-        return False
-    with zipfile.ZipFile(entrant.source) as archive:
+    return (
+        entrant.kind is Kind.UPLOAD
+        and _is_source_file(entrant.source)
+        and not kept_program(Path(entrant.source)).exists()
+    )
+
+
+@lru_cache(maxsize=10_000)
+def _is_source_file(path: str) -> bool:
+    """An upload's path holds its digest, so the answer never changes. Teams' pages ask every second or two."""
+    with zipfile.ZipFile(path) as archive:
         first, *others = archive.namelist()
     return not others and (language := language_of(first)) is not None and language.is_built
 

@@ -53,6 +53,8 @@ class Ladder(Schedule):
         """A bot needs `enough` deals of each game. `present` names the remote bots that can take a match."""
         self.tournament = tournaments.find(db, LADDER)
         super().__init__(Plan(tournaments.key_of(db, self.tournament.id), {}, events, limits))
+        # While this is set, only dialled-in bots get rounds.
+        self.gives_way = False
         self._db = db
         self._enough = enough
         self._present = present
@@ -86,6 +88,7 @@ class Ladder(Schedule):
             for event in self.plan.events
             for bot in here
             if self._needs_deals(event, bot)
+            and (bot.is_remote or not self.gives_way)
             and not (bot.owner and _sharer(bot) in holding)
             and so_far.can_start(event, (bot.id,))
         ]
