@@ -3,7 +3,6 @@
 
 #include <iostream>
 #include <map>
-#include <sstream>
 
 #include "choose.hpp"
 
@@ -20,18 +19,17 @@ static std::string answer(const Json& turn, const Json& catalogue) {
 
 int main() {
   std::ios::sync_with_stdio(false);
-  std::cout << R"({"hello":{"protocol_version":1,"batch_size":256}})" << std::endl;
+  std::cout << R"({"hello":{"protocol_version":1,"batch_size":256,"any_game":true}})" << std::endl;
 
   std::map<std::string, Json> catalogues;
   for (std::string line; std::getline(std::cin, line);) {
-    std::istringstream in(line);
-    const Json response = Json::read(in);
+    const Json response = Json::parse(line);
     if (const Json* welcome = response.find("welcome")) {
       for (const Json& catalogue : (*welcome)["catalogues"].items) catalogues[catalogue["game"].text] = catalogue;
     }
     // The clock gains time with each answer, so none waits for the rest of its batch.
     for (const Json& turn : response["turns"].items) {
-      const std::string made = answer(turn, catalogues.at(turn["game"].text));
+      const std::string made = answer(turn, catalogues[turn["game"].text]);
       std::cout << "{\"answers\":[" << made << "]}" << std::endl;
     }
   }

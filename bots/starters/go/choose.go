@@ -1,4 +1,5 @@
 // Your strategy. The files in proto/ explain every field, and `arena games GAME` gives the rules.
+// In a general game the catalogue is nil: read turn.GetGeneral().Json and turn.MoveTexts.
 package main
 
 import (
@@ -7,8 +8,13 @@ import (
 	arena "bot/arena_protocol/v1"
 )
 
+const SIMS = 0 // Try 200: the bot then looks ahead, through `arena engine`.
+
 // In take-that, choose twists if it can, or else lays the card nearest to the row's last. Otherwise it plays at random.
 func choose(turn *arena.Turn, catalogue *arena.Catalogue) int32 {
+	if SIMS > 0 && turn.GetGeneral() == nil {
+		return ask(turn, map[string]any{"ask": "search", "sims": SIMS}).Move
+	}
 	best := turn.LegalMoves[turn.Seed%int64(len(turn.LegalMoves))]
 	if row := turn.GetTakeThat().GetRow(); len(row) > 0 {
 		last, nearest := row[len(row)-1], int32(math.MaxInt32)

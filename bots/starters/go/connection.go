@@ -41,7 +41,7 @@ func play(address, token string) error {
 		return err
 	}
 	// A failed Send needs no handling: the next Recv gives the reason.
-	_ = stream.Send(&arena.PlayRequest{Hello: &arena.Hello{ProtocolVersion: 1, BatchSize: 256}})
+	_ = stream.Send(&arena.PlayRequest{Hello: &arena.Hello{ProtocolVersion: 1, BatchSize: 256, AnyGame: true}})
 
 	catalogues := map[string]*arena.Catalogue{}
 	for {

@@ -15,7 +15,7 @@ from arena_tournaments.model.cache_folder import cache_folder
 # Compiled once for all bots. A bot that imports another standard package compiles that one itself.
 GO_PACKAGES: Final = (
     "bufio bytes container/heap container/list encoding/json errors fmt io log maps math math/big math/bits math/rand "
-    "os runtime/debug slices sort strconv strings sync time"
+    "os os/exec runtime/debug slices sort strconv strings sync time"
 )
 JAVA_COMMENT_OR_TEXT: Final = re.compile(r'//.*|/\*[\s\S]*?(?:\*/|\Z)|"(?:\\.|[^"\\\n])*"?')
 # How a class file spells the name and the type of `main`.
@@ -57,7 +57,8 @@ def _program(toolchain: Toolchain) -> str:
 
 
 def _cpp(toolchain: Toolchain, source: str, folder: Path, kit: Path) -> Recipe:
-    shutil.copyfile(kit.parents[1] / "cpp" / "json.hpp", folder / "json.hpp")
+    for header in ("json.hpp", "engine.hpp"):
+        shutil.copyfile(kit.parents[1] / "cpp" / header, folder / header)
     # A static program runs on a node whose libraries differ.
     linking = "-static -s" if can_link_statically() else ""
     script = f'{_program(toolchain)} -std=c++2a -O2 -pthread {linking} bot.cpp -o "$OUT/bot"'

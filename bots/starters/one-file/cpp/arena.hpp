@@ -8,8 +8,9 @@
 #include <cstdlib>
 #include <iostream>
 #include <map>
-#include <sstream>
+#include <memory>
 
+#include "engine.hpp"
 #include "json.hpp"
 
 struct Move {
@@ -26,30 +27,39 @@ struct Turn {
   const Json& view;
   const Json& cards;    // the name of each card code
   const Json& message;  // the whole turn, as the referee sent it
+  bool is_general;      // whether the game is not one of the five: a move then has only a text and a kind
+  std::shared_ptr<const Json> general_view;
+
+  // The legal move with this number.
+  Move move(int number) const {
+    for (const Move& each : legal) {
+      if (each.number == number) return each;
+    }
+    throw std::out_of_range(std::to_string(number) + " is not a legal move");
+  }
 };
 
-inline std::ostream& operator<<(std::ostream& out, const Json& json) {
-  if (json.kind == '"') return out << Json::quote(json.text);
-  if (json.kind != '[' && json.kind != '{') return out << json.number;
-  out << json.kind;
-  for (std::size_t i = 0; i < json.items.size(); ++i) {
-    out << (i ? ", " : "") << (json.kind == '{' ? Json::quote(json.keys[i]) + ": " : "") << json.items[i];
-  }
-  return out << (json.kind == '[' ? ']' : '}');
-}
+inline Json ask(const Turn& turn, const std::string& request) { return ask(turn.message, request); }
 
 inline Turn read_turn(const Json& turn, const Json& catalogue) {
+  const Json* general = turn.find("general");
   std::vector<Move> legal;
   for (const Json& number : turn["legal_moves"].items) {
+    if (general) {
+      const std::string& text = turn["move_texts"][legal.size()].text;
+      legal.push_back({int(number.number), text, text.substr(0, text.find(' ')), -1, -1, -1, -1});
+      continue;
+    }
     const Json& move = catalogue["moves"][number.number];
     const auto field = [&](const char* key) { return move.find(key) ? int(move[key].number) : -1; };
     legal.push_back({int(number.number), move["text"].text, move["kind"].text, field("card"), field("value"),
                      field("position"), field("seat")});
   }
-  std::string view = turn["game"].text;
-  std::replace(view.begin(), view.end(), '-', '_');
-  return {turn["game"].text, int(turn["seat"].number), turn["seed"].number, turn["time_left_ms"].number,
-          legal, turn[view], catalogue["cards"], turn};
+  std::string name = turn["game"].text;
+  std::replace(name.begin(), name.end(), '-', '_');
+  const auto view = general ? std::make_shared<const Json>(Json::parse((*general)["json"].text)) : nullptr;
+  return {turn["game"].text, int(turn["seat"].number), turn["seed"].number, turn["time_left_ms"].number, legal,
+          view ? *view : turn[name], view ? catalogue : catalogue["cards"], turn, bool(view), view};
 }
 
 // An exception in `choose` costs that match alone.
@@ -64,18 +74,17 @@ void run(Choose choose) {
     std::fprintf(answers, "%s\n", line.c_str());
     std::fflush(answers);
   };
-  send(R"({"hello":{"protocol_version":1,"batch_size":256}})");
+  send(R"({"hello":{"protocol_version":1,"batch_size":256,"any_game":true}})");
   std::map<std::string, Json> catalogues;
   for (std::string line; std::getline(std::cin, line);) {
-    std::istringstream in(line);
-    const Json response = Json::read(in);
+    const Json response = Json::parse(line);
     if (const Json* welcome = response.find("welcome")) {
       for (const Json& catalogue : (*welcome)["catalogues"].items) catalogues[catalogue["game"].text] = catalogue;
     }
     for (const Json& turn : response["turns"].items) {
       std::string answer;
       try {
-        answer = "\"move\":" + std::to_string(choose(read_turn(turn, catalogues.at(turn["game"].text))).number);
+        answer = "\"move\":" + std::to_string(choose(read_turn(turn, catalogues[turn["game"].text])).number);
       } catch (const std::exception& error) {
         std::cerr << error.what() << '\n';
         answer = "\"error\":" + Json::quote(error.what());

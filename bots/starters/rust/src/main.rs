@@ -1,6 +1,7 @@
 //! The connection to the referee. Your strategy goes in choose.rs.
 
 mod choose;
+mod engine;
 
 #[allow(dead_code, clippy::all)]
 mod arena {
@@ -31,8 +32,8 @@ async fn play(address: String, token: String) -> Result<(), Box<dyn Error>> {
     let mut client = PlayServiceClient::new(Endpoint::from_shared(uri)?.connect().await?);
 
     let (outbox, requests) = tokio::sync::mpsc::unbounded_channel();
-    let hello = Hello { protocol_version: 1, batch_size: 256, ..Default::default() };
-    outbox.send(PlayRequest { hello: Some(hello), answers: vec![] })?;
+    let hello = Hello { protocol_version: 1, batch_size: 256, any_game: true, ..Default::default() };
+    outbox.send(PlayRequest { hello: Some(hello), ..Default::default() })?;
     let mut call = tonic::Request::new(UnboundedReceiverStream::new(requests));
     call.metadata_mut().insert("authorization", format!("Bearer {token}").parse()?);
     let mut responses = client.play(call).await?.into_inner();
@@ -44,9 +45,9 @@ async fn play(address: String, token: String) -> Result<(), Box<dyn Error>> {
         }
         // The clock gains time with each answer, so none waits for the rest of its batch.
         for turn in &response.turns {
-            let answers = vec![answer(turn, &catalogues[&turn.game])];
+            let answers = vec![answer(turn, catalogues.entry(turn.game.clone()).or_default())];
             // A failed send needs no handling: the next read gives the reason.
-            let _ = outbox.send(PlayRequest { hello: None, answers });
+            let _ = outbox.send(PlayRequest { answers, ..Default::default() });
         }
     }
     Ok(())
@@ -55,10 +56,11 @@ async fn play(address: String, token: String) -> Result<(), Box<dyn Error>> {
 /// Reports a panic in `choose` as an error, which costs that match alone.
 fn answer(turn: &Turn, catalogue: &Catalogue) -> Answer {
     match panic::catch_unwind(|| choose::choose(turn, catalogue)) {
-        Ok(chosen) => Answer { turn_id: turn.id, r#move: Some(chosen), error: None },
+        Ok(chosen) => Answer { turn_id: turn.id, r#move: Some(chosen), ..Default::default() },
         Err(cause) => {
             let text = cause.downcast_ref::<String>().map(String::as_str).or(cause.downcast_ref::<&str>().copied());
-            Answer { turn_id: turn.id, r#move: None, error: Some(format!("panic: {}", text.unwrap_or("no message"))) }
+            let error = Some(format!("panic: {}", text.unwrap_or("no message")));
+            Answer { turn_id: turn.id, error, ..Default::default() }
         }
     }
 }

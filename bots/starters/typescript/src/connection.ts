@@ -23,9 +23,9 @@ function connect(address: string, token: string) {
 }
 
 /** Reports an exception in `choose` as an error, which costs that match alone. Its last line is the summary. */
-function answer(turn: Turn, catalogue: Catalogue): Answer {
+async function answer(turn: Turn, catalogue: Catalogue): Promise<Answer> {
   try {
-    return { turnId: turn.id, move: choose(turn, catalogue) };
+    return { turnId: turn.id, move: await choose(turn, catalogue) };
   } catch (error) {
     console.error(error);
     return { turnId: turn.id, error: `${error instanceof Error ? error.stack : ""}\n${error}` };
@@ -34,7 +34,7 @@ function answer(turn: Turn, catalogue: Catalogue): Answer {
 
 async function play(address: string, token: string): Promise<void> {
   const stream = connect(address, token);
-  stream.write({ hello: { protocolVersion: 1, batchSize: 256 } });
+  stream.write({ hello: { protocolVersion: 1, batchSize: 256, anyGame: true } });
 
   const catalogues = new Map<string, Catalogue>();
   for await (const response of stream as AsyncIterable<PlayResponse>) {
@@ -45,7 +45,7 @@ async function play(address: string, token: string): Promise<void> {
     let answers: Answer[] = [];
     let sentAt = performance.now();
     for (const turn of response.turns) {
-      answers.push(answer(turn, catalogues.get(turn.game)!));
+      answers.push(await answer(turn, catalogues.get(turn.game) ?? { game: turn.game, moves: [], cards: [] }));
       if (turn === response.turns.at(-1) || performance.now() - sentAt >= SEND_EVERY_MS) {
         await new Promise((written) => stream.write({ answers }, written));
         await letMessagesOut();

@@ -24,17 +24,34 @@ type Turn struct {
 	View                   JSON
 	Cards                  JSON // the name of each card code
 	Message                JSON // the whole turn, as the referee sent it
+	IsGeneral              bool // whether the game is not one of the five: a move then has only a text and a kind
+}
+
+// Move is the legal move with this number.
+func (turn Turn) Move(number int) Move {
+	for _, move := range turn.Legal {
+		if move.Number == number {
+			return move
+		}
+	}
+	panic(fmt.Sprint(number, " is not a legal move"))
 }
 
 // JSON is a part of a message. A method that does not suit the part panics.
 type JSON struct{ value any }
 
-func (j JSON) Has(key string) bool { return j.value.(map[string]any)[key] != nil }
-func (j JSON) At(index int) JSON   { return JSON{j.value.([]any)[index]} }
-func (j JSON) Number() int         { return int(j.value.(float64)) }
-func (j JSON) IsTrue() bool        { return j.value.(bool) }
-func (j JSON) Text() string        { return j.value.(string) }
-func (j JSON) String() string      { return fmt.Sprint(j.value) }
+func (j JSON) At(index int) JSON { return JSON{j.value.([]any)[index]} }
+func (j JSON) Number() int       { return int(j.Float()) }
+func (j JSON) Float() float64    { return j.value.(float64) }
+func (j JSON) IsTrue() bool      { return j.value.(bool) }
+func (j JSON) IsNull() bool      { return j.value == nil }
+func (j JSON) Text() string      { return j.value.(string) }
+func (j JSON) String() string    { return fmt.Sprint(j.value) }
+
+func (j JSON) Has(key string) bool {
+	_, found := j.value.(map[string]any)[key]
+	return found
+}
 
 func (j JSON) Get(key string) JSON {
 	if !j.Has(key) {
@@ -64,7 +81,7 @@ func Run(choose func(Turn) Move) {
 	// Answers get standard output to themselves, and whatever the bot prints goes to its log.
 	in, out := json.NewDecoder(os.Stdin), json.NewEncoder(os.Stdout)
 	os.Stdout = os.Stderr
-	out.Encode(object{"hello": object{"protocol_version": 1, "batch_size": 256}})
+	out.Encode(object{"hello": object{"protocol_version": 1, "batch_size": 256, "any_game": true}})
 	catalogues := map[string]JSON{}
 	for response := (JSON{}); in.Decode(&response.value) == nil; {
 		if response.Has("welcome") {
@@ -98,9 +115,22 @@ func where() string {
 	return ""
 }
 
-func readTurn(turn, catalogue JSON) Turn {
-	var legal []Move
-	for _, number := range turn.Get("legal_moves").Numbers() {
+func readTurn(message, catalogue JSON) Turn {
+	turn := Turn{Game: message.Get("game").Text(), Seat: message.Get("seat").Number(), Seed: message.Get("seed").Number(),
+		TimeLeftMs: message.Get("time_left_ms").Number(), Message: message, IsGeneral: message.Has("general")}
+	numbers := message.Get("legal_moves").Numbers()
+	if turn.IsGeneral {
+		if err := json.Unmarshal([]byte(message.Get("general").Get("json").Text()), &turn.View.value); err != nil {
+			panic(err)
+		}
+		for index, text := range message.Get("move_texts").Items() {
+			kind, _, _ := strings.Cut(text.Text(), " ")
+			turn.Legal = append(turn.Legal, Move{numbers[index], text.Text(), kind, -1, -1, -1, -1})
+		}
+		return turn
+	}
+	turn.View, turn.Cards = message.Get(strings.ReplaceAll(turn.Game, "-", "_")), catalogue.Get("cards")
+	for _, number := range numbers {
 		move := catalogue.Get("moves").At(number)
 		field := func(key string) int {
 			if move.Has(key) {
@@ -108,10 +138,8 @@ func readTurn(turn, catalogue JSON) Turn {
 			}
 			return -1
 		}
-		legal = append(legal, Move{number, move.Get("text").Text(), move.Get("kind").Text(),
+		turn.Legal = append(turn.Legal, Move{number, move.Get("text").Text(), move.Get("kind").Text(),
 			field("card"), field("value"), field("position"), field("seat")})
 	}
-	game := turn.Get("game").Text()
-	return Turn{game, turn.Get("seat").Number(), turn.Get("seed").Number(), turn.Get("time_left_ms").Number(),
-		legal, turn.Get(strings.ReplaceAll(game, "-", "_")), catalogue.Get("cards"), turn}
+	return turn
 }

@@ -1,13 +1,15 @@
 package arena;
 
+import java.math.BigDecimal;
 import java.nio.CharBuffer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NoSuchElementException;
+import java.util.stream.Collectors;
 
-/** As much JSON as the arena's messages need: objects, lists, text, whole numbers, true and false. */
+/** As much JSON as the arena's messages need. */
 public final class Json {
   private final Object value;
 
@@ -42,7 +44,15 @@ public final class Json {
   }
 
   public long longNumber() {
-    return (Long) value;
+    return ((Number) value).longValue();
+  }
+
+  public double real() {
+    return ((Number) value).doubleValue();
+  }
+
+  public boolean isNull() {
+    return value == null;
   }
 
   public boolean isTrue() {
@@ -55,11 +65,15 @@ public final class Json {
 
   @Override
   public String toString() {
-    return value.toString();
+    return String.valueOf(value);
+  }
+
+  static Json parse(String text) {
+    return read(CharBuffer.wrap(text));
   }
 
   /** The referee writes no space outside of text. */
-  static Json read(CharBuffer in) {
+  private static Json read(CharBuffer in) {
     if (skip(in, '"')) return new Json(readText(in));
     if (skip(in, '[')) {
       List<Json> items = new ArrayList<>();
@@ -78,12 +92,24 @@ public final class Json {
     StringBuilder letters = new StringBuilder();
     while (",]}".indexOf(in.charAt(0)) < 0) letters.append(in.get());
     String word = letters.toString();
-    return Character.isLetter(word.charAt(0)) ? new Json(word.equals("true")) : new Json(Long.valueOf(word));
+    if (word.equals("null")) return new Json(null);
+    return new Json(Character.isLetter(word.charAt(0)) ? word.equals("true") : new BigDecimal(word));
   }
 
-  static String quote(String text) {
+  static String write(Object value) {
+    if (value instanceof Json json) return write(json.value);
+    if (value instanceof List<?> items) return items.stream().map(Json::write).collect(Collectors.joining(",", "[", "]"));
+    if (value instanceof Map<?, ?> fields) {
+      return fields.entrySet().stream()
+          .map(field -> write(field.getKey()) + ":" + write(field.getValue()))
+          .collect(Collectors.joining(",", "{", "}"));
+    }
+    if (!(value instanceof String text)) return String.valueOf(value);
     StringBuilder quoted = new StringBuilder("\"");
-    text.chars().forEach(letter -> quoted.append(String.format("\\u%04x", letter)));
+    for (char letter : text.toCharArray()) {
+      boolean isPlain = letter >= ' ' && letter <= '~' && letter != '"' && letter != '\\';
+      quoted.append(isPlain ? String.valueOf(letter) : String.format("\\u%04x", (int) letter));
+    }
     return quoted + "\"";
   }
 
@@ -91,12 +117,17 @@ public final class Json {
     return in.charAt(0) == wanted && in.get() == wanted;
   }
 
-  /** Only a fault's message can hold letters that are escaped, and they stay so. */
   private static String readText(CharBuffer in) {
     StringBuilder text = new StringBuilder();
     while (!skip(in, '"')) {
-      if (skip(in, '\\') && Character.isLetter(in.charAt(0))) text.append('\\');
-      text.append(in.get());
+      if (!skip(in, '\\')) {
+        text.append(in.get());
+      } else if (skip(in, 'u')) {
+        text.append((char) Integer.parseInt(in, 0, 4, 16));
+        in.position(in.position() + 4);
+      } else {
+        text.append("\b\f\n\r\t\"\\/".charAt("bfnrt\"\\/".indexOf(in.get())));
+      }
     }
     return text.toString();
   }

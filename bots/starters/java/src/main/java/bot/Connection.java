@@ -55,7 +55,7 @@ public final class Connection implements StreamObserver<PlayResponse> {
     headers.put(Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER), "Bearer " + token);
     requests =
         PlayServiceGrpc.newStub(channel).withInterceptors(MetadataUtils.newAttachHeadersInterceptor(headers)).play(this);
-    Hello.Builder hello = Hello.newBuilder().setProtocolVersion(1).setBatchSize(256);
+    Hello.Builder hello = Hello.newBuilder().setProtocolVersion(1).setBatchSize(256).setAnyGame(true);
     requests.onNext(PlayRequest.newBuilder().setHello(hello).build());
     return exitStatus.join();
   }
@@ -75,7 +75,8 @@ public final class Connection implements StreamObserver<PlayResponse> {
   private Answer answer(Turn turn) {
     Answer.Builder answer = Answer.newBuilder().setTurnId(turn.getId());
     try {
-      return answer.setMove(Strategy.choose(turn, catalogues.get(turn.getGame()))).build();
+      Catalogue catalogue = catalogues.getOrDefault(turn.getGame(), Catalogue.getDefaultInstance());
+      return answer.setMove(Strategy.choose(turn, catalogue)).build();
     } catch (RuntimeException error) {
       StringWriter trace = new StringWriter();
       error.printStackTrace(new PrintWriter(trace));
