@@ -42,7 +42,10 @@ class Position:
     def __init__(self, sent: object) -> None:
         turn = _read_turn(sent)
         if turn.game not in GAMES:
-            raise ArenaError(f"arena engine has the rules of {', '.join(GAMES)}, and not of {quoted(turn.game)}.")
+            raise ArenaError(
+                f"arena engine has the rules of {', '.join(GAMES)}, and not of {quoted(turn.game)}. "
+                "A general game cannot be sampled from a view, so simulate it in your bot."
+            )
         codec, game = view_codec(turn.game), GAMES[turn.game]
         if turn.WhichOneof("view") != codec.turn_field:
             raise ArenaError("The turn has no view. Pass it on whole, as it arrived.")
@@ -77,7 +80,7 @@ class Position:
         moves = request.get("moves", legal)
         if not isinstance(moves, list) or not all(type(move) is int and move in legal for move in moves):
             raise ArenaError(f"moves must be a list of some of the legal moves: {legal}.")
-        chooser = None if policy == "tactics" else house_bot(policy).policy(self.setup.game.id)
+        chooser = None if policy == "tactics" else house_bot(policy).policy(self.setup.game)
         search = Search(self.view, self.setup.game.extras.tactics(), self.rng.word(), chooser)
         candidates = [Candidate(move, 0.0) for move in moves]
         for _ in range(count):

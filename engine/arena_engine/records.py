@@ -21,7 +21,7 @@ from arena_engine.state import State
 
 FORMAT: Final = 1
 KEYS: Final = ("format", "game", "players", "options", "shuffles", "moves")
-GENERAL_KEYS: Final = ("digest", "chance", "spiel_game", "history")
+GENERAL_KEYS: Final = ("digest", "chance", "spiel_game", "history", "sides")
 PRODUCT_KEYS: Final = (
     *("match", "deal", "bots", "versions", "scores", "ranks", "faults", "times"),
     *("may_be_known", "draw", "proof", "notes"),
@@ -121,7 +121,9 @@ def to_record(setup: Setup, shuffles: Iterable[Iterable[int]], moves: Iterable[i
 def general_record(setup: Setup, transcript: Mapping[str, Any]) -> dict[str, Any]:
     """`transcript` is that of a general game's last state."""
     assert isinstance(setup.game, GeneralGame)
-    return {**_heading(setup), **setup.game.record_keys(setup, transcript)}
+    # Whoever rates the record may not have the game.
+    sides = {"sides": list(setup.sides)} if len(set(setup.sides)) < setup.players else {}
+    return {**_heading(setup), **sides, **setup.game.record_keys(setup, transcript)}
 
 
 def _heading(setup: Setup) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from support import arena
 def test_every_benchmark_runs_at_a_small_size_and_loses_nothing(tmp_path):
     report = json.loads(arena("bench", "--scale", "--size", 0.005, "--json", cwd=tmp_path).stdout)
     rows, bounds = report["rows"], report["scale"]
-    assert len({row["work"] for row in rows}) == len(rows) == 10
+    assert len({row["work"] for row in rows}) == len(rows) == 11
     assert len({bound["what"] for bound in bounds}) == len(bounds) == 27
     assert all(0 < row[side] < math.inf for row in rows for side in ("ours", "theirs"))
 

@@ -157,6 +157,18 @@ def undisturbed(tmp_path_factory):
     return records
 
 
+def test_a_game_in_a_folder_that_neither_node_can_see_is_played_on_both(cluster):
+    node, folder = cluster.join(), cluster.folder
+    arena("new", "game", game := folder / "bots" / "duel")
+    arguments = [game if word == "dealt" else word for word in tournament(folder, "duels", DEALS)]
+    finished(cluster.head.start(*ARENA, *arguments, "--ray", cluster.address, env=cluster.access))
+    node.terminate()
+    finished(node)
+    assert len(nodes_that_played(folder, "duels")) == 2
+    arena(*arguments, "--data", folder / "here" / "duels", "--workers", 0)
+    assert export(folder, "duels") == export(folder / "here", "duels")
+
+
 def test_a_run_that_loses_a_node_has_the_same_records(cluster, undisturbed):
     cluster.join()
     run = cluster.run_until_caught("killed")

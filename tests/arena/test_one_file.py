@@ -1,16 +1,23 @@
 """Bots of one source file, from `arena new` to a server's ladder."""
 
+import json
 import os
+import re
 import shutil
 import sys
 from pathlib import Path
 
 import pytest
 
+from arena_engine.games import GAMES
 from arena_protocol.v1 import arena_pb2 as pb
+from arena_protocol.v1.play_pb2 import Turn
+from arena_tournaments.bot_files import load_bot
+from arena_tournaments.bot_files.build import program_of
 from arena_tournaments.bot_files.languages import LANGUAGES
-from support import arena, eventually, need, refusal
+from support import arena, awkward_game, eventually, need, refusal
 from support.programs import COMPILERS
+from support.protocol import refereeing, searched, turns_of
 from support.server import SMALL, Server, zipped
 
 STARTER = LANGUAGES["javascript"].starter
@@ -21,6 +28,21 @@ require("readline").createInterface({ input: process.stdin }).on("line", (line) 
   if (answers.length) console.log(JSON.stringify({ answers }));
 });
 """
+# For the top of `choose`: in the awkward game, it makes the move that the view asks for.
+READS_A_GENERAL_GAME = {
+    "cpp": """for (const Move& move : turn.legal) if (turn.is_general && turn.view["half"].real == 0.5
+        && turn.view["nothing"].kind == 'n' && move.text == turn.view["wanted"].text) return move;""",
+    "javascript": "if (turn.isGeneral) return turn.legal.find((move) => move.text === turn.view.wanted);",
+    "go": """for _, move := range turn.Legal { if turn.IsGeneral && turn.View.Get("half").Float() == 0.5 &&
+        turn.View.Get("nothing").IsNull() && move.Text == turn.View.Get("wanted").Text() { return move } }""",
+    "java": """for (Move move : turn.legal()) if (turn.isGeneral() && turn.view().get("half").real() == 0.5
+        && turn.view().get("nothing").isNull() && move.text().equals(turn.view().get("wanted").text())) return move;""",
+    "rust": """for each in &turn.legal { if turn.is_general && turn.view["half"].real() == 0.5
+        && each.text == turn.view["wanted"].text() { return each.clone(); } }""",
+}
+every_language = pytest.mark.parametrize(
+    "language", ["cpp", "javascript", *(pytest.param(id, marks=pytest.mark.release) for id in ("go", "java", "rust"))]
+)
 
 
 @pytest.fixture(scope="module")
@@ -30,15 +52,30 @@ def server(tmp_path_factory):
         yield server
 
 
-@pytest.mark.parametrize(
-    "language", ["cpp", "javascript", *(pytest.param(id, marks=pytest.mark.release) for id in ("go", "java", "rust"))]
-)
+@every_language
 def test_each_starter_is_built_by_the_server_and_rated(server, language):
     name = f"fox{LANGUAGES[language].suffixes[0]}"
     arena("new", language, name, cwd=server.folder)
-    assert len((server.folder / name).read_text().splitlines()) <= 30
+    assert len((server.folder / name).read_text().splitlines()) <= 40
     assert "passed its trial" in server.arena(language, "submit", name).stdout
     assert server.wait_for_deals(f"{language}/fox v1", 1).faults == 0
+
+
+@every_language
+def test_each_kit_reads_a_general_game_and_looks_ahead_in_the_five(language, tmp_path):
+    need(*COMPILERS[language])
+    source = re.sub(r"(SIMS(: i32)? =) 0", r"\1 40", LANGUAGES[language].starter)
+    source = re.sub(r" choose\(.*\n", lambda top: f"{top[0]}{READS_A_GENERAL_GAME[language]}\n", source, count=1)
+    (file := tmp_path / f"fox{LANGUAGES[language].suffixes[0]}").write_text(source)
+    package = program_of(load_bot(file), trusted=True)
+    general, five = turns_of(awkward_game.__file__, 40), [turn for game in GAMES for turn in turns_of(game, 6)]
+    with refereeing(package.command(), cwd=package.root) as referee:
+        assert referee.hello.any_game
+        answers = referee.ask(general + five)
+        assert referee.finish() == (0, "")
+    wanted = [awkward_game.MOVES.index(json.loads(Turn.FromString(turn).general.json)["wanted"]) for turn in general]
+    assert len(set(wanted)) == len(awkward_game.MOVES)
+    assert [answer.move for answer in answers] == wanted + [searched(turn, 40) for turn in five]
 
 
 def test_a_mistake_rejects_that_version_alone_and_gives_its_line(server):
@@ -83,7 +120,7 @@ def test_a_source_file_is_checked_and_played_on_its_authors_machine(tmp_path):
     (tmp_path / "fox.js").write_text(STARTER.replace("const anyMove", "turn.no.such;\n  const anyMove"))
     done = arena("check", "fox.js", "--game", "dealt", cwd=tmp_path, check=False)
     assert done.returncode == 1
-    assert "bot.js:9" in done.stdout
+    assert "bot.js:12" in done.stdout
     assert [path.name for path in tmp_path.iterdir() if path.is_file()] == ["fox.js"]
 
 

@@ -10,12 +10,15 @@ from pathlib import Path
 
 import pytest
 
+from arena_bots import Turn as KitTurn
+from arena_bots.house import search
+from arena_bots.scaffold import STRATEGY_FILES, starters_folder
 from arena_engine.games import GAMES
 from arena_protocol.v1.play_pb2 import Turn
 from arena_tournaments.bot_files import build_bot, load_bot
 from arena_tournaments.bot_files.platforms import built_for
-from support import FULL, ROOT, arena, need, refusal, unavailable
-from support.protocol import TOKEN, refereeing, turns_of
+from support import FULL, ROOT, arena, awkward_game, need, refusal, unavailable
+from support.protocol import TOKEN, refereeing, searched, turns_of
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -67,11 +70,13 @@ def intended_move(turn):
 def test_a_starter_reads_its_view_and_the_catalogue_and_exits_with_the_stream(built, language, tcp):
     package = built(language)
     turns = turns_of("take-that", 150) + [turn for game in GAMES for turn in turns_of(game, 20)]
+    turns += turns_of(awkward_game.__file__, 20)
     proxy = dict.fromkeys(["http_proxy", "https_proxy", "HTTP_PROXY", "HTTPS_PROXY"], "http://127.0.0.1:1")
     with refereeing(package.command(), cwd=package.root, tcp=tcp, env=proxy) as referee:
         assert referee.metadata["authorization"] == f"Bearer {TOKEN}"
         assert referee.hello.protocol_version == 1
         assert referee.hello.batch_size >= 256
+        assert referee.hello.any_game
         answers = referee.ask(turns, first_id=2**53 - len(turns))
         assert referee.finish() == (0, "")
     assert [answer.turn_id for answer in answers] == list(range(2**53 - len(turns), 2**53))
@@ -112,12 +117,34 @@ def test_all_six_starters_play_one_sandboxed_tournament_with_no_fault(built, tmp
     bots = [word for language in TOOLS for word in ("--bot", built(language).root)]
     lineups = 15 if FULL else 3  # all that there are, or the fewest in which every two bots meet
     size = ["--deals", 1, "--max-lineups", lineups]
-    done = arena("run", "--sandbox", "--workers", 0, *bots, *size, "--json", cwd=tmp_path)
+    games = [word for game in (*GAMES, starters_folder() / "game") for word in ("--game", game)]
+    done = arena("run", "--sandbox", "--workers", 0, *games, *bots, *size, "--json", cwd=tmp_path)
     tables = json.loads(done.stdout)["tables"]
-    assert [table["game"] for table in tables] == list(GAMES)
+    assert [table["game"] for table in tables] == [*GAMES, "game"]
     for table in tables:
         assert {row["bot"]: row["faults"] for row in table["rows"]} == dict.fromkeys(TOOLS, 0), done.stderr
         assert min(row["matches"] for row in table["rows"]) >= 4
+
+
+@pytest.mark.parametrize(
+    "language", [pytest.param(each, marks=() if each in ("python", "go") else pytest.mark.release) for each in TOOLS]
+)
+def test_a_starter_looks_ahead_once_it_is_given_simulations(built, language, tmp_path):
+    copy = shutil.copytree(built(language).root, tmp_path / language, symlinks=True)
+    strategy = copy / STRATEGY_FILES[language]
+    assert len(strategy.read_text().splitlines()) <= 40
+    strategy.write_text(re.sub(r"(SIMS(: i32)? =) 0", r"\1 40", strategy.read_text()))
+    build_bot(package := load_bot(copy))
+    turns = [turn for game in GAMES for turn in turns_of(game, 6)]
+    with refereeing(package.command(), cwd=package.root) as referee:
+        general, *answers = referee.ask([*turns_of(awkward_game.__file__, 1), *turns])
+        assert referee.finish() == (0, "")
+    assert general.HasField("move")
+    if language == "python":
+        wanted = [search(KitTurn(turn, 0), 40) for turn in turns]
+    else:
+        wanted = [searched(turn, 40) for turn in turns]
+    assert [answer.move for answer in answers] == wanted
 
 
 @pytest.mark.release

@@ -9,7 +9,8 @@ from arena_bots.stdio import to_json
 from arena_engine.games import GAMES
 from arena_protocol.turns import TurnEncoder
 from arena_protocol.v1.play_pb2 import Turn
-from support import arena, need
+from support import ROOT, arena, need
+from support.manual import blocks_of
 from support.referee import script
 
 
@@ -111,3 +112,21 @@ def test_a_bot_starts_it_in_the_sandbox_and_pays_for_its_time(tmp_path):
     assert "Passed" in arena("check", f"{bot}:count=1", *flags, cwd=tmp_path).stdout
     slow = arena("check", f"{bot}:count=100000", *flags, cwd=tmp_path, check=False)
     assert "ran out of time" in slow.stdout + slow.stderr
+
+
+@pytest.mark.release
+@pytest.mark.timeout(1500)
+def test_the_manuals_go_bot_is_clearly_above_greedy_in_three_games_in_the_sandbox(tmp_path):
+    need("bwrap", "go")
+    (source,) = (block.text for block in blocks_of((ROOT / "docs/look-ahead.md").read_text()) if block.language == "go")
+    assert len(source.splitlines()) < 100
+    (tmp_path / "ahead.go").write_text(source)
+    games = [word for game in ("tightrope", "null-and-void", "dealt") for word in ("--game", game)]
+    flags = ("--bot", "ahead.go", "--bot", "greedy", "--sandbox", "--deals", 12, "--seed", 1, "--workers", 0, "--json")
+    tables = json.loads(arena("run", *games, *flags, cwd=tmp_path, timeout=1400).stdout)["tables"]
+    assert len(tables) == 3
+    for table in tables:
+        best, other = table["rows"]
+        print(table["game"], round(best["elo"] - other["elo"]), "±", round(best["error"] + other["error"]))
+        assert (best["bot"], best["faults"]) == ("ahead", 0)
+        assert best["elo"] - other["elo"] > best["error"] + other["error"]

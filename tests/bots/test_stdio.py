@@ -10,8 +10,10 @@ from hypothesis import strategies as st
 
 from arena_bots.stdio import from_json, to_json
 from arena_engine.games import GAMES
-from arena_protocol.turns import encode_result, encode_turns, encode_welcome
+from arena_protocol.turns import TurnEncoder, encode_result, encode_turns, encode_welcome
 from arena_protocol.v1.play_pb2 import Hello, PlayRequest, PlayResponse, Turn
+from support import ROOT
+from support.manual import blocks_of
 from support.protocol import python_bot, refereeing, turns_of
 
 BRIDGE = [sys.executable, "-m", "arena_bots.stdio", "--"]
@@ -92,3 +94,13 @@ def test_any_line_gives_a_request_or_one_line_of_explanation(line):
         assert isinstance(from_json(line), PlayRequest)
     except ValueError as error:
         assert len(str(error).splitlines()) == 1
+
+
+def test_the_manuals_sample_turn_is_what_a_bot_is_sent():
+    blocks = blocks_of((ROOT / "docs/protocol.md").read_text())
+    shown, answer = (json.loads(block.text) for block in blocks if block.language == "json")
+    setup = GAMES["take-that"].setup(2, {"rounds": 1})
+    (state := setup.new_game(1)).apply(34)
+    turn = TurnEncoder(setup).encode(state.view(1), state.legal_moves(), "3f9c2a71d04be865", 4821)
+    assert to_json(PlayResponse.FromString(encode_turns([turn], 1, 6000))) == shown
+    assert state.move_name(from_json(json.dumps(answer).encode()).answers[0].move) == "lay 26"

@@ -13,6 +13,7 @@ from arena_protocol.layouts import view_codec
 from arena_protocol.turns import TurnEncoder, encode_answers, encode_error, encode_result, encode_turns, encode_welcome
 from arena_protocol.v1.play_pb2 import Hello, MatchResult, PlayResponse, Turn
 from support import ROOT
+from support.manual import blocks_of, run_page
 from support.protocol import positions, turns_of
 
 every_game = pytest.mark.parametrize("game", GAMES.values(), ids=GAMES)
@@ -101,3 +102,11 @@ def test_the_generator_reports_stale_code_and_mends_it(tmp_path):
     assert "views_pb2.py" in checked.stderr
     subprocess.run(generate, check=True)
     assert module.read_bytes() == committed
+
+
+def test_the_manuals_command_generates_stubs(tmp_path):
+    pytest.importorskip("grpc_tools", reason="needs the tools that `make generate` installs")
+    blocks = [block for block in blocks_of((ROOT / "docs/protocol.md").read_text()) if "grpc_tools" in block.text]
+    status, printed = run_page(blocks, tmp_path, shrink=False)
+    assert status == 0, printed
+    assert "class PlayServiceStub" in (tmp_path / "page/stubs/arena_protocol/v1/play_pb2_grpc.py").read_text()

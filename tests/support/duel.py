@@ -1,11 +1,11 @@
-"""Duel, the toy game of docs/adding-a-game.md, run from that page as plain Python."""
+"""Duel, the compiled game of docs/adding-a-game.md, run from that page as plain Python."""
 
 import re
 
 from support import ROOT
 from support.manual import blocks_of
 
-BLOCKS = blocks_of((ROOT / "docs" / "adding-a-game.md").read_text())
+BLOCKS = blocks_of((ROOT / "docs" / "adding-a-game.md").read_text().partition("\n## A compiled game")[2])
 FILES = {block.file_name: block.text for block in BLOCKS}
 
 # The three files share this module, so they need not import each other, and a view can be pickled.

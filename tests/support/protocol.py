@@ -1,5 +1,6 @@
 """A referee that a test steers by hand, over real gRPC, against a real bot process."""
 
+import json
 import os
 import queue
 import random
@@ -13,7 +14,8 @@ from contextlib import contextmanager, suppress
 
 import grpc
 
-from arena_engine.games import GAMES
+from arena_bots.look_ahead import Engine
+from arena_engine import load_game
 from arena_protocol.channels import SERVER_OPTIONS
 from arena_protocol.turns import TurnEncoder, encode_turns, encode_welcome
 from arena_protocol.v1.play_pb2 import PlayRequest
@@ -32,10 +34,15 @@ def positions(setup, seed):
 
 def turns_of(game, count, **options):
     """`count` encoded turns from random games. The nth has match id "m<n>" and seed n."""
-    setup = GAMES[game].setup(4, options)
+    setup = load_game(game).setup(None, options)
     states = (state for seed in range(count) for state in positions(setup, seed) if len(state.legal_moves()) > 1)
     encoder = TurnEncoder(setup)
     return [encoder.turn_in(state, f"m{number}", number) for number, state in zip(range(count), states, strict=False)]
+
+
+def searched(turn, sims):
+    """The move that `arena engine` finds for an encoded turn."""
+    return Engine().answer(json.dumps({"ask": "search", "sims": sims, "turn": turn.hex()}).encode())["move"]
 
 
 def python_bot(folder, source):

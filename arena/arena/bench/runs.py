@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import Any, Final
 
@@ -13,7 +14,7 @@ import psutil
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
-from arena_tournaments.model.matches import unpack_replay
+from arena_tournaments.model.matches import reopened, unpack_replay
 from arena_tournaments.readers.tournament_file import gather_settings
 from arena_tournaments.store import browsing, matches, tournaments
 from arena_tournaments.store.database import Database
@@ -75,7 +76,8 @@ def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **fla
         if run.matches != tournament.matches_planned or workload.faults:
             raise RuntimeError(f"The benchmark's tournament went wrong: {run.matches} matches, {workload}.")
         for event in tournament.events:
-            run.moves += sum(len(unpack_replay(match.replay)[1]) for match in matches.of_event(db, event))
+            opened = partial(reopened, event.setup) if event.setup.game.is_general else unpack_replay
+            run.moves += sum(len(opened(match.replay)[1]) for match in matches.of_event(db, event))
         run.answers, run.stored_bytes = workload.answers, workload.stored_bytes
         run.starting = workload.start_seconds / (workload.start_seconds + workload.play_seconds)
         return run

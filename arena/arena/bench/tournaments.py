@@ -1,4 +1,4 @@
-"""Whole tournaments of all five games beside their peers, by wall time."""
+"""Whole tournaments beside their peers, by wall time."""
 
 from collections.abc import Iterator
 from statistics import mean
@@ -32,19 +32,15 @@ def rows(two: Workers, size: float) -> Iterator[Row]:
     )
 
     hearts = {"loop": Hearts(load_open_spiel()).loop}
-    before = rates(hearts, 2 * size)["loop"]
-    with limited(two, 1) as one:
-        run = measure(one, ["random"] * 4, deals=deals(4000))
-    theirs = mean([before, rates(hearts, 2 * size)["loop"]])
-    yield Row(
-        "random house bots, stored, one worker",
-        "OpenSpiel from a Python loop",
-        "moves/s",
-        run.moves / run.seconds,
-        theirs,
-        1,
-        3,
-    )
+    for work, games, full, must, aim in (
+        ("random house bots, stored, one worker", [], 4000, 1, 3),
+        ("random in openspiel:hearts, stored, one worker", ["openspiel:hearts"], 2000, 0.5, 1),
+    ):
+        before = rates(hearts, 2 * size)["loop"]
+        with limited(two, 1) as one:
+            run = measure(one, ["random"] * 4, games=games, deals=deals(full))
+        theirs = mean([before, rates(hearts, 2 * size)["loop"]])
+        yield Row(work, "OpenSpiel from a Python loop", "moves/s", run.moves / run.seconds, theirs, must, aim)
 
     searchers = ["search" if size >= 0.1 else "search:sims=20"] * 4
     with limited(two, 1) as one:

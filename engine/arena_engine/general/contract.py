@@ -48,14 +48,14 @@ class Sample(NamedTuple):
 def play_at_random(setup: Setup, seed: int) -> Sample:
     """It ends, or the game itself raises."""
     state, rng, moves = setup.new_game(seed), Rng(seed, 1), []
-    marks = [_mark(state)]
     while not state.is_over():
         legal = state.legal_moves()
         moves.append(legal[rng.below(len(legal))])
         state.apply(moves[-1])
-        marks.append(_mark(state))
-    looked_at = {*range(0, len(moves), 1 + len(moves) // _POSITIONS), len(moves)}
-    return Sample(setup, seed, moves, {turn: marks[turn] for turn in looked_at})
+    # Views are looked at only now, since those of a game that never ends may grow with every move.
+    looked_at = [*range(0, len(moves), 1 + len(moves) // _POSITIONS), len(moves)]
+    unmarked = Sample(setup, seed, moves, dict.fromkeys(looked_at, ""))
+    return unmarked._replace(marks={turn: _mark(state) for turn, state in unmarked.positions()})
 
 
 def check_replays(sample: Sample) -> None:

@@ -42,9 +42,10 @@ class GameFiles:
                 with path.open("rb") as file:
                     contents[name] = file.read(MOST_BYTES + 1)
                 _check_size(str(main), len(contents), sum(map(len, contents.values())))
-                if path.suffix == ".py":
+                if path.suffix in (".py", ".md"):
                     # An editor's line endings and byte order mark do not make it another game.
                     contents[name] = _plain_source(contents[name])
+                if path.suffix == ".py":
                     waiting += _needed_by(root, path, contents[name])
         except OSError as error:
             raise ArenaError(f"{error.filename}: cannot be read: {error.strerror}.") from None

@@ -92,7 +92,7 @@ def _describe(code: Code, files: GameFiles) -> Description:
 
 def _decoded(page: bytes) -> str:
     try:
-        text = page.decode("utf-16" if page.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8-sig")
+        text = page.decode()
     except UnicodeError:
         text = page.decode("cp1252", errors="replace")
     return "\n".join(text.splitlines()).strip()

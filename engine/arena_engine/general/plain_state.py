@@ -25,6 +25,7 @@ MOST_VIEW_CHARACTERS: Final = 200_000
 MOST_NUMBERS: Final = 100_000
 HIGHEST_SCORE: Final = 10**9
 _HIGHEST_MOVE: Final = 0xFFFFFF
+_HIGHEST_FLOAT32: Final = 3.4e38
 
 
 class PlainState(GeneralState):
@@ -177,6 +178,8 @@ class PlainState(GeneralState):
                 f"a view and its drawing may have {MOST_VIEW_CHARACTERS:,} characters, and an observation "
                 f"{MOST_NUMBERS:,} numbers"
             )
+        if not all(abs(number) <= _HIGHEST_FLOAT32 for number in numbers):
+            raise failure("an observation's numbers must be finite, as 32-bit floats")
         return text, drawing, numbers
 
 

@@ -27,7 +27,8 @@ class GeneralState(State):
 
     def ranks(self) -> list[int]:
         merits = self.merits()
-        return [1 + sum(other > own for other in merits) for own in merits]
+        best_first = sorted(merits, reverse=True)
+        return [1 + best_first.index(own) for own in merits]
 
     def merits(self) -> Sequence[float]:
         """What seats are ranked by, highest first."""

@@ -1,5 +1,6 @@
 """One tournament in play: it asks its schedule for rounds, cuts them into blocks, and tries again what was lost."""
 
+import logging
 import math
 import secrets
 import time
@@ -15,6 +16,7 @@ from arena_tournaments.dispatch.suspensions import Suspensions
 from arena_tournaments.model.deals import Deal, Lineup, Round
 from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.model.plan import Event
+from arena_tournaments.model.text import printable
 from arena_tournaments.ratings.findings import Findings
 from arena_tournaments.referee.blame import runtimes_here
 from arena_tournaments.referee.block import Block
@@ -30,6 +32,7 @@ MAX_BLOCK_DEALS: Final = 1024
 MAX_OPEN_DIALLED_IN: Final = 16
 # Deals that are lost more often than this may be the cause themselves.
 _PROMPT_RETRIES: Final = 2
+_FAILURES_REMEMBERED: Final = 100
 # A block that is still in play when the time is up is lost, so it is given this share of the time that is left.
 _LAST_BLOCKS_SHARE: Final = 0.25
 
@@ -54,6 +57,7 @@ class Job:
         self._backlog = Backlog(self.pace)
         self._holdback = Holdback()
         self._put_last: deque[Cut] = deque()
+        self._game_failures: deque[str] = deque(maxlen=_FAILURES_REMEMBERED)
         self._next_deals: Counter[int] = Counter()
         self._unplayed: Counter[int] = Counter()
         self._scheduled = self._latest_round = 0
@@ -143,8 +147,12 @@ class Job:
         self.pace.learn(block, result)
         if result.matches:
             self.setbacks.clear()
+        if result.game_failure and result.game_failure not in self._game_failures:
+            # A ladder plays on with other deals, so this is all that its organiser would learn of a rare failure.
+            self._game_failures.append(result.game_failure)
+            logging.getLogger("arena").warning("%s That deal counts for nobody.", printable(result.game_failure))
         if result.spoiled:
-            self.setbacks.add(next(iter(result.spoiled.values())))
+            self.setbacks.add(next(iter(result.spoiled.values())), by_game=bool(result.game_failure))
             self._try_again(block, [deal for deal in block.deals if deal.number in result.spoiled], suspect=True)
         if result.put_off:
             self._try_again(block, [deal for deal in block.deals if deal.number in result.put_off], suspect=False)

@@ -4,14 +4,15 @@ import json
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, Final, NamedTuple
 
 from arena_engine import Setup, State
 from arena_engine.general.game import GeneralGame
-from arena_engine.general.state import GeneralState
 from arena_engine.records import Stacked, general_record, to_record
 from arena_tournaments.model.faults import Failure, Fault
 from arena_tournaments.model.notes import MatchNote
+
+_COMPACT: Final = json.JSONEncoder(separators=(",", ":"), check_circular=False)
 
 
 class PlayedMatch(NamedTuple):
@@ -84,11 +85,10 @@ def unpack_replay(data: bytes) -> tuple[list[list[int]], list[int]]:
     return shuffles, list(moves)
 
 
-def pack_transcript(state: GeneralState) -> bytes:
+def pack_transcript(transcript: dict[str, Any], scores: Sequence[float]) -> bytes:
     """A general game's chance and moves as JSON, with its scores if one is a fraction. Stores keep this format too."""
-    scores = state.scores()
     exact = {"scores": scores} if type(sum(scores)) is float else {}
-    return json.dumps(state.transcript() | exact, separators=(",", ":")).encode()
+    return _COMPACT.encode(transcript | exact).encode()
 
 
 def exact_scores(replay: bytes) -> list[float]:

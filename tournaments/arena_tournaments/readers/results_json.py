@@ -150,7 +150,9 @@ def _labels(bots: list[str], versions: object) -> list[str]:
 
 
 def _sides(entry: Entry, players: int) -> list[str]:
-    """One of our own records says by its options who are partners."""
+    """One of our own records says who are partners: outright, or in the five games by its options."""
+    if isinstance(sides := entry.get("sides"), list) and len(sides) == players:
+        return [*map(str, sides)]
     if isinstance(options := entry.get("options"), dict) and options:
         with suppress(ArenaError):
             return [*map(str, find_game(_text(entry.get("game"))).setup(players, options).sides)]

@@ -104,11 +104,11 @@ class Match:
         ranks = self.state.ranks()
         if self.faults:
             ranks = ranks_after_faults(ranks, self._setup.sides, [fault.seat for fault in self.faults])
+        scores, notes = self.state.scores(), self.notes or ()
         if isinstance(self.state, GeneralState):
-            replay = pack_transcript(self.state)
+            replay = pack_transcript(self.state.transcript(), scores)
         else:
             replay = pack_replay(self.playthrough.shuffles(), self.playthrough.moves())
-        scores, notes = self.state.scores(), self.notes or ()
         return PlayedMatch(self.deal.number, self.rotation, self.seats, scores, ranks, self.faults, replay, notes)
 
     def hand_to(self, bot: House, seat: int) -> None:
