@@ -54,8 +54,9 @@ def teams(db):
         ("Email\tRole\nfox@example.org\tStudent\n", ("fox@example.org", "fox@example.org", "fox@example.org", "")),
         ("Name\nFox\nFox\n", ("Fox", "Fox", "", "")),
         ("id,team\n41.0,3.0\n", ("41", "41", "", "3")),
+        ('id,name\n"1,001",Fox\n1 001,Fox\n1.001,Fox\n3003,Total\nTotal,\n', ("1001", "Fox", "", "")),
     ],
-    ids=["Canvas grades", "Canvas groups", "Moodle", "spreadsheet", "addresses", "names", "numbers"],
+    ids=["Canvas grades", "Canvas groups", "Moodle", "spreadsheet", "addresses", "names", "numbers", "totals"],
 )
 def test_a_list_is_read_as_its_program_saves_it(text, person):
     assert [row[1:] for row in read_roster(text, "class.csv", {})] == [person]

@@ -24,6 +24,7 @@ _HEADERS: Final = {
 _NAME_PARTS: Final = ("first name,firstname,given name", "last name,lastname,surname,family name")
 # Canvas puts these among the students of its gradebook.
 _NOT_PEOPLE: Final = ("points possible", "student, test", "test student")
+_TOTALS: Final = ("total", "totals", "grand total", "sum")
 
 
 class Listed(NamedTuple):
@@ -54,7 +55,8 @@ def read_roster(text: str, source: str, columns: Mapping[str, str]) -> list[List
         row = {header: _tidy(cell or "") for header, cell in zip(wanted, cells, strict=True)}
         id, name, email, team, *parts = (row.get(header, "") for header in headers)
         name = name or " ".join(filter(None, parts))
-        if name.lower() in _NOT_PEOPLE or not (id or name or email):
+        is_total = "@" not in email and (name or id).lower().removesuffix(":") in _TOTALS
+        if is_total or name.lower() in _NOT_PEOPLE or not (id or name or email):
             continue
         id = id or email.lower() or ("" if headers[0] or headers[2] else name)
         if not id:
@@ -84,7 +86,9 @@ def _header_names(text: str, source: str, given: list[str]) -> list[str]:
 
 def _tidy(cell: str) -> str:
     text = unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
-    # A program that takes ids or teams for numbers may write 12 as 12.0.
+    # A program that takes ids or teams for numbers may write 1001 as 1,001, and 12 as 12.0.
+    if grouped := re.fullmatch(r"[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*", text):
+        return text.replace(grouped[1], "")
     return re.sub(r"^(\d+)[.,]0+$", r"\1", text)
 
 
