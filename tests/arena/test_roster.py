@@ -9,6 +9,7 @@ import pytest
 from arena.contest import access_codes, accounts, joining, roster, settings, signing_in
 from arena.contest.refusals import NameTaken, NotNow, OverLimit, WrongSecret
 from arena.contest.rights import LOCAL_USER, Caller
+from arena.contest.spreadsheets import links_csv
 from arena_engine.errors import ArenaError
 from arena_tournaments.readers.roster import read_roster
 from arena_tournaments.store.access_codes import CodeKind
@@ -108,6 +109,13 @@ def test_a_later_list_adds_moves_and_misses_people_and_keeps_their_links(db):
     done = imported(db, CLASS)
     assert [each.person.id for each in done.added] == ["2"], "who dropped the course can come back"
     assert [each.id for each in done.revoked] == ["3"], "who was removed by hand stays out"
+
+
+def test_a_file_of_links_is_a_class_list_of_the_same_people(db):
+    first = imported(db, "id,name,team\n007,=1+1,3-1\n8,TRUE,mar-3\n9,'t Hooft,3-1\n")
+    before = accounts.listed(db)
+    assert not imported(db, links_csv(first.added).lstrip("\ufeff")).added
+    assert accounts.listed(db) == before and {each.name for each in before} == {"=1+1", "TRUE", "'t Hooft"}
 
 
 def test_someone_listed_by_address_is_the_same_person_once_they_have_an_id(db):

@@ -86,6 +86,8 @@ def _header_names(text: str, source: str, given: list[str]) -> list[str]:
 
 def _tidy(cell: str) -> str:
     text = unicodedata.normalize("NFC", " ".join(cell.replace("\u200b", "").split()))
+    # Our own lists mark such cells as text, and they come back with the teams changed. 't Hooft keeps his.
+    text = re.sub(r"^'(?=[=+@-]|.*\d|(?i:true|false)$)", "", text)
     # A program that takes ids or teams for numbers may write 1001 as 1,001, and 12 as 12.0.
     if grouped := re.fullmatch(r"[1-9]\d{0,2}([,. '])\d{3}(\1\d{3})*", text):
         return text.replace(grouped[1], "")
