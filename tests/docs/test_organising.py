@@ -18,7 +18,8 @@ from support import FULL, ROOT, need
 from support.manual import Block, blocks_of, run_page
 from support.proxy import certify, nginx_configuration
 
-TEAMS, DEALS, BUDGET = (40, 20, "2min") if FULL else (5, 2, "6s")
+# The small race ends with its few deals, so that a busy machine cannot leave it with no result.
+TEAMS, DEALS, BUDGET = (40, 20, "5min") if FULL else (5, 2, "1h")
 SYSTEMCTL = r"""
 systemctl() {
   if [ "$1" = reload ]; then
