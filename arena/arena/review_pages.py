@@ -44,7 +44,7 @@ class ReviewPages:
                 error = "" if habit.error is None else f" ± {habit.error:.2f}"
                 lines += ["", f"{habit.kind}: {counted(habit.times, 'time')}, {habit.cost:.2f}{error} places a match"]
                 for each in habit.examples:
-                    moves = f"{each.value.played}, not {each.value.better}"
+                    moves = f"{each.value.played} instead of {each.value.better}"
                     lines.append(f"  {each.value.cost:.2f}  {moves}  {self._link(each)}")
             lines.append("")
         lines += [*self._review.obstacles, f"All of it: {self._page}"]

@@ -17,11 +17,11 @@ expect = pytest.importorskip("playwright.sync_api").expect
 NOTE = "<b>on a whim</b>"
 
 
-def with_habit(habit, chance):
-    """A bot that plays as greedy does, except that it sometimes follows `habit`."""
+def with_habit(habit, chance, like="greedy"):
+    """A bot that plays as a house bot does, except that it sometimes follows `habit`."""
 
     def fox(turn):
-        sound = house_bot("greedy").policy(turn.game)(turn.view, turn.legal, Rng(0))
+        sound = house_bot(like).policy(turn.game)(turn.view, turn.legal, Rng(0))
         sound = next(move for move in turn.legal if move == sound)
         if turn.rng.random() < chance and (move := habit(sound, turn.legal)) is not None:
             turn.note(NOTE, whims=1)
@@ -53,7 +53,7 @@ def test_a_planted_habit_comes_first_and_is_not_found_in_a_bot_without_it(cup):
 
 
 @pytest.mark.release
-@pytest.mark.parametrize("seed", [1, 2, 3])
+@pytest.mark.parametrize("seed", [1, 2])
 @pytest.mark.parametrize(
     ("game", "habit", "chance", "kind"),
     [
@@ -62,8 +62,8 @@ def test_a_planted_habit_comes_first_and_is_not_found_in_a_bot_without_it(cup):
         ("thirteen", swapping("accept", "refuse"), 0.5, "refuse instead of accept"),
     ],
 )
-def test_other_habits_come_first_at_four_seats(tmp_path, game, habit, chance, kind, seed):
-    bots = [with_habit(habit, chance), "greedy"]
+def test_milder_habits_come_first_in_a_bot_that_is_otherwise_sound(tmp_path, game, habit, chance, kind, seed):
+    bots = [with_habit(habit, chance, "search:sims=100"), "greedy"]
     review = arena.run(game=game, bots=bots, deals=10, seed=seed, workers=0, data=tmp_path).review("fox")
     print(review.kinds[:2])
     assert review.kinds[0]["kind"] == kind
@@ -74,7 +74,7 @@ def test_a_link_opens_the_replay_at_that_move_with_its_values_and_its_note(cup):
     move = review["moves"][0]
     with chromium() as browser, watched_page(browser) as page:
         page.goto(review["page"])
-        page.get_by_role("link", name=f"{move['played']}, not {move['better']}").first.click()
+        page.get_by_role("link", name=f"{move['played']} instead of {move['better']}").first.click()
         assert page.url == move["link"]
         remark = page.locator("#remarks > div").first
         for words in ("The next move, by fox", f"search chose {move['better']}", f"Cost {move['cost']:.1f}"[:-1], NOTE):

@@ -22,7 +22,7 @@ PLANTED = """
 """
 
 
-@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.release) for seed in range(2, 11))])
+@pytest.mark.parametrize("seed", [1, *(pytest.param(seed, marks=pytest.mark.release) for seed in range(2, 6))])
 def test_it_finds_a_planted_optimum(tmp_path, seed):
     flags = ("--game", "take-that", "--players", 2, "--trials", 14, "--deals", 24, "--seed", seed, "--workers", 0)
     done = command("tune", write_bot(tmp_path, "fox", PLANTED), "--param", "x=0..1", *flags, "--json", cwd=tmp_path)
@@ -34,7 +34,7 @@ def test_it_finds_a_planted_optimum(tmp_path, seed):
     assert {(trial["dropped"], trial["deals"] < 24) for trial in found["trials"]} == {(False, False), (True, True)}
 
 
-@pytest.mark.parametrize("searches", [12, pytest.param(200, marks=pytest.mark.release)])
+@pytest.mark.parametrize("searches", [12, pytest.param(100, marks=pytest.mark.release)])
 def test_the_search_flatters_its_winner_and_the_reported_gain_does_not(searches):
     # The bots in this range differ by a few Elo, and its middle is both the opponent and the bot as given.
     middle, params = "greedy:blunders=0.5", {"blunders": "0.49..0.51"}

@@ -261,3 +261,12 @@ def test_matches_of_several_sizes_share_a_table_whose_title_says_so():
     (part,) = parse(HEADER + "1,a,1\n1,b,2\n2,a,1\n2,b,2\n2,c,3\n2,d,4\n")
     table = build_table(part.results, game="", players=4, options={}, drop_ties=False)
     assert (table.title, table.matches) == ("2 to 4 players", 2)
+
+
+def test_a_name_in_full_width_letters_is_the_same_bot():
+    assert matches_in(HEADER + "1,a1,1\n1,b,2\n2,\uff41\uff11,2\n2,b,1\n")[1] == [(2, "a1"), (1, "b")]
+
+
+def test_a_json_file_that_begins_with_something_else_is_not_taken_for_csv():
+    with pytest.raises(ArenaError, match=r"line 1.*not JSON"):
+        parse_results([("r.jsonl", '// spring\n{"players": ["a", "b"], "ranks": [1, 2]}\n')])

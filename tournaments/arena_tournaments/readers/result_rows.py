@@ -20,6 +20,8 @@ MAX_PAIRS: Final = 20_000_000
 MAX_SEATS: Final = 20_000_000
 """Matches are stored padded to the largest, so this limits their number times the largest's rows."""
 
+# East Asian keyboards type ASCII in full-width forms.
+_NARROW: Final = {code + 0xFEE0: code for code in range(0x21, 0x7F)}
 _WHOLE_NUMBER: Final = re.compile(r"^(\d+)[.,]0$")
 
 
@@ -130,7 +132,8 @@ class _Names:
             name = cleaned(cell, self.column)
             if self.column != "bot":
                 name = _WHOLE_NUMBER.sub(r"\1", name)
-            number = self._by_cell[cell] = self._by_name.setdefault(name.casefold(), len(self.spellings))
+            plain = name.translate(_NARROW).casefold()
+            number = self._by_cell[cell] = self._by_name.setdefault(plain, len(self.spellings))
             if number == len(self.spellings):
                 self.spellings.append(name)
             elif name != self.spellings[number] and not self.note:

@@ -31,7 +31,7 @@ def parse_results(
     """`read_results` for texts already in hand, each after the name that it has in errors."""
     given, gathered = given_columns(columns), Gathered()
     for source, text in files:
-        if is_json(text):
+        if is_json(text) or source.lower().endswith((".json", ".jsonl")):
             notes = add_json(gathered, text, source, given, lower_wins)
         elif is_pgn(text):
             notes = add_pgn(gathered, text, source)
