@@ -224,7 +224,7 @@ def test_a_run_asks_an_empty_cluster_to_grow_and_sets_aside_a_node_of_another_re
         start_node("head", "--workers", 0)
         arguments = [*tournament(tmp_path, "cup", 2), "--ray", "auto", "--json"]
         run = machine.start(*ARENA, *arguments, env=env | {"RAY_ADDRESS": address}, stderr=errors)
-        eventually(lambda: "Waiting for workers: no node of the cluster has any" in log.read_text())
+        eventually(lambda: "Waiting for workers: no node of the cluster has a worker" in log.read_text())
         asked = finished(machine.start(sys.executable, "-c", ASKED_OF_AUTOSCALER, address, env=env))
         assert json.loads(asked) == [{"CPU": 1}]
         start_node("join", address, "--workers", 1, PYTHONPATH=str(tmp_path / "old"))

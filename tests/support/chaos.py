@@ -22,7 +22,7 @@ from arena_engine.errors import ArenaError
 from arena_protocol.v1 import arena_pb2 as pb
 from arena_tournaments.dispatch.dispatcher import drive
 from arena_tournaments.dispatch.job import Job
-from arena_tournaments.store import matches, tournaments
+from arena_tournaments.store import matches, tournaments, versions
 from arena_tournaments.workers.opening import InProcess
 from support import ARENA, eventually
 from support.referee import KIT, Collected, kit_bot
@@ -136,7 +136,9 @@ class Contest:
             if not self.finals or self.is_finished(self.finals[-1]):
                 self.start_final(f"final{number}", bots=["ada/bot", "bo/bot", "cy/bot"], deals=DEALS)
                 self.finals.append(f"final{number}")
-            self.submit("di", f"{HONEST}# {number}")
+            # A team's versions are tried one at a time, so more would only make a queue to wait for at the end.
+            if sum(version.owner == "di" for version in versions.in_state(self.server.db, versions.BotState.TRIAL)) < 3:
+                self.submit("di", f"{HONEST}# {number}")
             if self.calm.wait(15):
                 return
 

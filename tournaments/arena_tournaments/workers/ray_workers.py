@@ -166,7 +166,7 @@ class RayWorkers:
 
     @property
     def trouble(self) -> str:
-        return self._gone or "no node of the cluster has any. Add one with `arena cluster join`."
+        return self._gone or "no node of the cluster has a worker. Add one with `arena cluster join`."
 
     def nodes(self) -> dict[str, int]:
         return self._session.nodes
