@@ -73,6 +73,11 @@ def test_an_upload_from_the_browser_climbs_a_ladder_and_a_visitor_plays(folder, 
         expect(page.locator("#latest")).to_contain_text("is playing", timeout=120_000)
         assert server.wait_for_deals("foxes/bot v1", 10).faults == 0
         assert server.rows()["greedy"].elo == 1500
+        terms = ("--game", "duel", "--against", "random", "--score", "1%", "--due", "now", "--deals", 4)
+        server.arena("root", "milestone", "add", "first", *terms)
+        (grade,) = json.loads(server.arena("root", "grades", "first", "--json").stdout)["grades"]
+        assert (grade["status"], grade["faults"]) == ("passed", 0)
+        assert len(server.arena("ada", "milestone", "records", "first").stdout.splitlines()) == 8
 
         page.goto(f"{server.pages.rstrip('/')}/games/awkward-game/play")
         page.get_by_role("button", name="Deal").click()
