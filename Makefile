@@ -40,9 +40,11 @@ release-check: lint .venv/installed-ppo
 	ARENA_FULL=1 CI=true $(PYTEST) --timeout 3600 $(ARGS)
 	$(BIN)/arena bench --scale --check
 
-# Compiles the engine again if its sources have changed, and is instant if not.
+# Compiles the engine again if its sources have changed, and is instant if not. The rest gets its bytecode here, because
+# a sandboxed bot cannot write any, and would compile the kit at every start.
 engine: | .venv/installed-base
 	@$(BIN)/python hatch_build.py >/dev/null
+	@$(BIN)/python -m compileall -q arena tournaments bots/arena_bots proto engine
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Card Arena needs Python 3.11 or later. Try: make PYTHON=python3.11")'
