@@ -5,7 +5,7 @@ import pytest
 
 from arena.workbench.conditions import server_conditions
 from arena_engine.errors import ArenaError
-from arena_engine.games import GAMES
+from arena_engine.games import GAMES, find_game
 from arena_protocol.v1.arena_pb2 import GameSetup, GetServerInfoResponse
 from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.readers.tournament_file import gather_settings
@@ -105,10 +105,10 @@ def test_flags_override_a_server_and_what_this_machine_cannot_match_is_said(tmp_
         platform="linux-riscv64", sandboxed=True, packages={"numpy": "2", "not-installed-here": "1"},
         ladder=[GameSetup(game="dealt", players=5)], move_time=2, bank=3, start_time=4,
     )  # fmt: skip
-    conditions = server_conditions(info, gather_settings(None, {"bank": "0", "players": 3}), tmp_path)
+    conditions = server_conditions(info, gather_settings(None, {"bank": "0", "players": 3}), tmp_path, find_game)
     assert conditions.limits == TimeLimits(2, 0, 4) and conditions.setups == [GAMES["dealt"].setup(3)]
     platform, packages, sandbox = conditions.caveats
     assert "linux-riscv64" in platform and packages.endswith("here: not-installed-here.")
     assert "this check cannot" in sandbox and conditions.sandbox is None
     with pytest.raises(ArenaError, match="sandbox does not work"):
-        server_conditions(info, gather_settings(None, {"sandbox": True}), tmp_path)
+        server_conditions(info, gather_settings(None, {"sandbox": True}), tmp_path, find_game)

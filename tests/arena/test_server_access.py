@@ -21,6 +21,7 @@ RATE = 14
 
 CALLS = {
     "GetServerInfo": (ANYONE, pb.GetServerInfoRequest()),
+    "GetGame": (ANYONE, pb.GetGameRequest(game="duel")),
     "ListBots": (ANYONE, pb.ListBotsRequest()),
     "ListTournaments": (ANYONE, pb.ListTournamentsRequest()),
     "WatchTournament": (ANYONE, pb.WatchTournamentRequest()),
@@ -66,8 +67,9 @@ def status(server, method, caller):
                 next(answer, None)
                 answer.cancel()
         except grpc.RpcError as error:
-            # A bot that is not there cannot leave, but its owner may ask.
-            return OK if method == "Leave" and error.code() is grpc.StatusCode.FAILED_PRECONDITION else error.code()
+            # There is no such bot to leave and no such game, but the caller was allowed to ask.
+            absent = {"Leave": grpc.StatusCode.FAILED_PRECONDITION, "GetGame": grpc.StatusCode.NOT_FOUND}
+            return OK if error.code() is absent.get(method) else error.code()
     return OK
 
 
