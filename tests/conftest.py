@@ -23,6 +23,7 @@ def pytest_xdist_auto_num_workers():
 def pytest_collection_modifyitems(config, items):
     from support import FULL
 
-    left_out = [item for item in items if not FULL and item.get_closest_marker("release")]
+    marks = set() if FULL else {"release"} if os.environ.get("CI") else {"release", "slow"}
+    left_out = [item for item in items if any(map(item.get_closest_marker, marks))]
     config.hook.pytest_deselected(items=left_out)
     items[:] = [item for item in items if item not in left_out]

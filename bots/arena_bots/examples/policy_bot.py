@@ -1,29 +1,40 @@
-"""A batched bot: a small network scores the moves of all waiting turns at once. It needs only numpy."""
+"""A batched bot for `thirteen`: a small network scores the moves of all waiting turns at once. It needs only numpy."""
 
 import sys
 from pathlib import Path
+from typing import Final
 
 import numpy as np
 
 from arena_bots import Turn, run_batch
 from arena_bots.training import observer
 
+GAME: Final = "thirteen"
+SEATS: Final = 4
+EYES: Final = observer(GAME, SEATS)
+# The fewer numbers a network is shown, the sooner it learns which of them matter.
+FIELDS: Final = ("scores", "card", "offered", "served", "rows", "totals", "limits", "pile_size", "last_round")
+COLUMNS: Final = np.concatenate([np.arange(EYES.size)[EYES.layout[name]] for name in FIELDS])
+# For each seat, the move for each of the network's outputs. Moves 0 to 3 give a card to that seat, and an observation
+# counts seats from its own, so the outputs do too.
+MOVES: Final = np.array(
+    [[*np.roll(range(SEATS), -seat), *range(SEATS, EYES.setup.game.move_count)] for seat in range(SEATS)]
+)
+
 
 def main(file: Path) -> None:
-    policy = np.load(file)
-    game, arrays = str(policy["game"]), [policy[name] for name in policy if name.startswith("arr_")]
+    arrays = list(np.load(file).values())
     *hidden, (weights, bias) = zip(arrays[::2], arrays[1::2], strict=True)
-    eyes = observer(game, int(policy["players"]))
 
     def choose_batch(turns: list[Turn]) -> list[int]:
-        seen = np.stack([eyes.observe(turn.view) for turn in turns])
+        seen = np.stack([EYES.observe(turn.view)[COLUMNS] for turn in turns])
         for layer_weights, layer_bias in hidden:
             seen = np.maximum(seen @ layer_weights + layer_bias, 0)
-        scores = seen @ weights + bias
-        masks = np.stack([eyes.mask(turn.legal) for turn in turns])
-        return list(np.where(masks, scores, -np.inf).argmax(axis=1))
+        masks = np.stack([EYES.mask(turn.legal)[MOVES[turn.seat]] for turn in turns])
+        best = np.where(masks, seen @ weights + bias, -np.inf).argmax(axis=1)
+        return [MOVES[turn.seat, output] for turn, output in zip(turns, best, strict=True)]
 
-    run_batch(choose_batch, games=[game])
+    run_batch(choose_batch, games=[GAME])
 
 
 if __name__ == "__main__":
