@@ -177,12 +177,12 @@ def test_new_fills_a_fresh_repository_but_overwrites_nothing(tmp_path):
     assert (tmp_path / ".gitignore").read_text() == "mine"
     (tmp_path / "bot.py").write_text("mine")
     assert "not an empty folder" in refusal("new", "python", tmp_path)
-    assert "not an empty folder" in refusal("new", "python", tmp_path / "bot.py")
+    assert "it exists" in refusal("new", "python", tmp_path / "bot.py")
     assert "cannot be written" in refusal("new", "python", tmp_path / "bot.py" / "inside")
     assert (tmp_path / "bot.py").read_text() == "mine"
 
 
 def test_an_unknown_language_is_refused_with_the_choices(tmp_path):
     line = refusal("new", "rost", tmp_path / "fox")
-    assert 'Did you mean "rust"? The choices are python, typescript, go, rust, java, cpp.' in line
+    assert 'Did you mean "rust"? The choices are python, typescript, go, rust, java, cpp, llm.' in line
     assert not (tmp_path / "fox").exists()
