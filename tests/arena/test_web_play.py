@@ -60,7 +60,7 @@ def test_the_browser_gets_its_seats_view_and_nothing_else(url, db, game, monkeyp
             expected += steps(legal[bots_rng.below(len(legal))] if len(legal) > 1 else legal[0])
         assert report["steps"] == expected
         assert [each["move"] for each in report["moves"]] == twin.legal_moves()
-        constant = {"id", "game", "names", "sides", "card_names", "card_fields"}
+        constant = {"id", "game", "general", "stand_in", "names", "sides", "card_names", "card_fields"}
         assert set(report) == constant | {"turn", "earlier", "steps", "moves", "ranks"}
         if twin.is_over():
             break
