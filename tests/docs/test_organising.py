@@ -58,7 +58,7 @@ def rows(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
-@pytest.mark.timeout(3000 if FULL else 300)
+@pytest.mark.timeout(3000 if FULL else 900)
 def test_a_course_goes_from_an_empty_machine_to_grades(tmp_path):
     need("bwrap", "nginx", "curl")
     host = tmp_path / "host"

@@ -63,7 +63,9 @@ def test_any_other_says_what_is_missing(arena_after, line):
 def test_code_that_needs_linux_is_in_one_place():
     def needs_linux(node):
         if isinstance(node, ast.Import):
-            return any(name.name in ("fcntl", "ctypes") for name in node.names)
+            return any(name.name == "fcntl" for name in node.names)
+        if isinstance(node, ast.Attribute | ast.alias):
+            return "CDLL" in (getattr(node, "attr", None), getattr(node, "name", None))
         return isinstance(node, ast.Constant) and str(node.value).startswith(("/proc", "/sys/"))
 
     sources = (path for layer in LAYERS for path in (ROOT / layer).glob("arena*/**/*.py"))

@@ -31,9 +31,12 @@ def new(
 ) -> None:
     """Create a working bot in your language, or a working game."""
     from arena_bots.scaffold import create_bot, create_game, language_named
-    from arena_tournaments.bot_files import one_file
 
-    wanted, of_file = language_named(language), one_file.language_of(folder.name)
+    wanted, of_file = language_named(language), None
+    if folder.suffix:  # A folder's bot can be made on Windows too, where this module does not load.
+        from arena_tournaments.bot_files import one_file
+
+        of_file = one_file.language_of(folder.name)
     if wanted == "game":
         note(f"Created a game in {create_game(folder)}.")
         note(f"Next: arena games {shlex.quote(os.path.join('.', folder))} --check")
