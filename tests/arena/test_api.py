@@ -17,6 +17,7 @@ from support import arena as command
 DUEL = {"games": ["take-that"], "players": 2, "deals": 2, "seed": 1, "workers": 0}
 
 
+@pytest.mark.slow
 def test_the_notebook_goes_from_a_function_to_a_tuned_bot_and_a_plot(tmp_path):
     notebook = nbformat.read(ROOT / "docs/tuning.ipynb", as_version=4)
     nbclient.execute(notebook, cwd=str(tmp_path), timeout=240)

@@ -18,6 +18,8 @@ from support import arena, eventually, need
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 from support.team_pages import signed_in
 
+pytestmark = pytest.mark.slow
+
 AT_RANDOM = "from arena_bots import run\nrun(lambda turn: turn.rng.choice(turn.legal))\n"
 NEVER_TAKES = "from arena_bots import run\nprint('my hand')\nrun(lambda turn: turn.legal[0])\n"
 CLASS = """id,name,email,team

@@ -15,6 +15,8 @@ from arena_tournaments.store.database import Database
 from support import ARENA, arena, eventually, refusal
 from support.referee import kit_bot, plan_of
 
+pytestmark = pytest.mark.slow
+
 HERE = ("--workers", 0)
 
 

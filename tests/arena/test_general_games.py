@@ -11,6 +11,8 @@ from support.browser import chromium, watched_page
 from support.server import FIRST_MOVE, Server
 from support.team_pages import enrol
 
+pytestmark = pytest.mark.slow
+
 HIGHEST = 'from arena_bots import run\nrun(lambda turn: str(max(turn.view["hand"])), games=["duel"])\n'
 FOR_THE_FIVE = "from arena_bots import run\nrun(lambda turn: turn.legal[len(turn.view.unseen) % len(turn.legal)])\n"
 HERE = ("--workers", 0, "--seed", 1, "--name", "cup", "--json")

@@ -12,6 +12,8 @@ from support import ROOT, refusal
 from support import arena as command
 from support.browser import chromium, watched_page
 
+pytestmark = pytest.mark.slow
+
 expect = pytest.importorskip("playwright.sync_api").expect
 
 NOTE = "<b>on a whim</b>"

@@ -22,6 +22,8 @@ from support import arena, eventually, plain_game
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 from support.team_pages import enrol, signed_in
 
+pytestmark = pytest.mark.slow
+
 # The bots are team foxes', and its member `author` uploaded them and began the challenge and the game.
 CALLERS = {"visitor": None, "rival": "rival", "mate": "mate", "assistant": "helper", "organiser": "root"}
 ANYONE = set(CALLERS)

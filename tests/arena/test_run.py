@@ -182,6 +182,7 @@ def undisturbed(tmp_path_factory):
 
 
 @pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.slow
 def test_a_seed_gives_the_same_games_for_any_number_of_workers(tmp_path, undisturbed, workers):
     cup = Cup(tmp_path)
     arena(*cup.run, "--workers", workers, cwd=tmp_path)
@@ -201,6 +202,7 @@ def test_a_killed_run_resumes_to_the_same_games(tmp_path, undisturbed):
     assert cup.export() == undisturbed
 
 
+@pytest.mark.slow
 def test_a_killed_worker_takes_its_bots_with_it_and_costs_nothing(tmp_path, undisturbed):
     cup = Cup(tmp_path)
     with cup.stalled_run(workers=2) as process:
@@ -216,6 +218,7 @@ def test_a_killed_worker_takes_its_bots_with_it_and_costs_nothing(tmp_path, undi
 
 
 @pytest.mark.parametrize("workers", [0, 1])
+@pytest.mark.slow
 def test_ctrl_c_stops_cleanly_and_resume_refuses_a_changed_bot(tmp_path, undisturbed, workers):
     cup = Cup(tmp_path)
     with cup.stalled_run(workers) as process:

@@ -18,6 +18,8 @@ from support.programs import need_root
 from support.referee import kit_bot
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 
+pytestmark = pytest.mark.slow
+
 FLAGS = (*SMALL, "--no-sandbox", "--uploads-per-hour", 1000)
 
 

@@ -15,6 +15,8 @@ from arena_tournaments.store.database import Database
 from support import arena, eventually
 from support.server import FIRST_MOVE, SMALL, Server
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):

@@ -14,6 +14,8 @@ from support import arena, eventually
 from support.referee import is_alive, pids_in
 from support.server import SMALL, Server
 
+pytestmark = pytest.mark.slow
+
 FLAGS = (*SMALL, "--no-sandbox")
 
 

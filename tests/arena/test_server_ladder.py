@@ -18,6 +18,8 @@ from support import eventually, refusal
 from support.referee import kit_bot
 from support.server import FIRST_MOVE, SMALL, Server
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def server(tmp_path):

@@ -137,6 +137,7 @@ def test_a_tournament_can_be_cancelled_and_resumed(server):
     server.arena("root", "tournaments", "cancel", "endless")
 
 
+@pytest.mark.slow
 def test_a_final_enters_each_owners_choice_after_the_deadline(tmp_path):
     flags = ("--game", "take-that", "--game", "thirteen", "--players", 3, "--ladder-deals", 0, "--workers", 0)
     with Server(tmp_path, *flags, "--no-sandbox") as server:
@@ -159,6 +160,7 @@ def test_another_address_needs_tls_or_insecure(tmp_path):
     assert "cannot be used" in refusal("serve", "--grpc", "0", "--cert", "no.pem", "--key", "no.key", cwd=tmp_path)
 
 
+@pytest.mark.slow
 def test_over_tls_a_bot_is_submitted_and_dials_in_even_with_a_proxy_set(tmp_path):
     need("openssl")
     request = "req -x509 -newkey rsa:2048 -nodes -keyout key.pem -out cert.pem -subj /CN=arena"
@@ -183,6 +185,7 @@ def test_with_no_working_sandbox_uploads_are_refused_with_the_remedy(tmp_path):
     assert "bubblewrap" in line and "--no-sandbox" in line
 
 
+@pytest.mark.slow
 def test_a_version_is_named_as_it_is_shown_on_the_server_and_in_its_folder(server):
     for edition in ("first", "second"):
         server.submit("fi", "yak", f"print('{edition} yak')\n{FIRST_MOVE}")
@@ -192,6 +195,7 @@ def test_a_version_is_named_as_it_is_shown_on_the_server_and_in_its_folder(serve
         assert "first yak" in arena("logs", name, "--tournament", "yaks", "--data", server.data).stdout
 
 
+@pytest.mark.slow
 def test_submit_says_which_version_a_final_would_enter(server, tmp_path):
     server.submit("gus", "gnu")
     throwaway = server.arena("gus", "submit", kit_bot(tmp_path, "scrap"))

@@ -20,6 +20,8 @@ from support import eventually
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 from support.team_pages import enrol, signed_in
 
+pytestmark = pytest.mark.slow
+
 BOT = {"bot.py": FIRST_MOVE.encode()}
 FAILS = "from arena_bots import run\nrun(lambda turn: 1 / 0)\n"
 

@@ -11,6 +11,8 @@ from arena_engine import ArenaError
 from support import arena as command
 from support.workbench import write_bot
 
+pytestmark = pytest.mark.slow
+
 DUEL = {"game": "take-that", "players": 2, "workers": 0}
 # It plays as greedy does at x = 0.7, and blunders more the further x is from there.
 PLANTED = """

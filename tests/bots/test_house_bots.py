@@ -62,6 +62,7 @@ def test_greedy_is_above_random_by_more_than_both_error_bars(game):
 @pytest.mark.skipif(not COMPILED, reason="too slow without the compiled engine")
 @pytest.mark.timeout(1200)
 @pytest.mark.parametrize("game", GAMES)
+@pytest.mark.slow
 def test_search_is_above_greedy_by_more_than_both_error_bars(game):
     # Its lead is smallest in take-that.
     deals = 120 if FULL and game == "take-that" else DEALS[game]

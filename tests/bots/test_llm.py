@@ -17,6 +17,8 @@ from support import arena, refusal
 from support.referee import play, script
 from support.server import Server
 
+pytestmark = pytest.mark.slow
+
 KEY = "sk-test-0123456789abcdef"
 SHORT = {"games": ["take-that"], "players": 2, "options": {"rounds": 1}, "deals": 1, "move_time": 60}
 

@@ -30,6 +30,7 @@ def is_listed(entry, page, block):
 
 
 @pytest.mark.parametrize("page", [page for page in pages() if page not in EXCEPTIONS["own_test"]])
+@pytest.mark.slow
 def test_the_commands_of_a_page_work(page, tmp_path):
     blocks = [block for block in blocks_in(page) if not any(is_listed(entry, page, block) for entry in ELSEWHERE)]
     assert all(block.language for block in blocks), "a block with no language could be a command that is never run"

@@ -25,6 +25,8 @@ from support.programs import installed
 from support.referee import Collected, is_alive, kit_bot, pids_in, plan_of, play, spawner
 from support.shipping import write_files
 
+pytestmark = pytest.mark.slow
+
 HOUSE = ("greedy", "random", "random")
 
 

@@ -19,6 +19,8 @@ from arena_tournaments.store.recorder import Recorder
 from arena_tournaments.workers.workers import Lane
 from support.races import Simulated, by_elo, made_up_plan
 
+pytestmark = pytest.mark.slow
+
 GAMES = ["tightrope", "take-that", "thirteen"]
 
 

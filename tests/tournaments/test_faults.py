@@ -141,7 +141,7 @@ def test_garbage_in_json_lines_is_a_protocol_fault_that_quotes_it(tmp_path, hell
     [
         ("message(hello=Hello(protocol_version=9))", "version 9"),
         ("message(answers=[Answer()])", "hello"),
-        ("message(hello=Hello(protocol_version=1, games=['chess']))", "none of the games"),
+        ("message(hello=Hello(protocol_version=1, games=['Not a game!']))", "none of the games"),
     ],
 )
 def test_a_wrong_hello_is_a_protocol_fault(tmp_path, hello, message):
@@ -205,7 +205,7 @@ def test_a_flood_of_answers_in_one_message_is_a_protocol_fault(tmp_path):
 
 
 def test_games_that_the_arena_does_not_know_are_dropped_from_a_hello(tmp_path):
-    hello = "message(hello=Hello(protocol_version=1, games=['chess', 'tightrope', 'tightrope']))"
+    hello = "message(hello=Hello(protocol_version=1, games=['Not a game!', 'tightrope', 'tightrope']))"
     assert against_house(raw_bot(tmp_path, "worldly", hello=hello), deals=1).blocks[0][1].claims == {
         BOT: ("tightrope",)
     }

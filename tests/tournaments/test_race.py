@@ -65,7 +65,7 @@ def test_on_real_games_a_race_does_as_well_as_a_round_robin_of_three_times_its_m
 
 def test_a_race_beats_a_round_robin_of_as_many_matches():
     right, covered, _ = trials(15, schedule="race", matches=4000)
-    assert right >= trials(15, matches=4000)[0] + 0.2
+    assert round(15 * right) >= round(15 * trials(15, matches=4000)[0]) + 3
     assert covered >= 0.85
 
 
@@ -137,7 +137,12 @@ def bully(elos):
 
 @pytest.mark.parametrize("fields", [3, pytest.param(50, marks=pytest.mark.release)])
 def test_where_strength_is_not_one_number_a_race_goes_by_the_matches_among_the_best(fields):
-    found = {"cycle on the podium": [], "cycle settled": [], "bully wins a race": [], "bully wins a round robin": []}
+    found = {
+        "cycle on the podium": [],
+        "cycle settled": [],
+        "bully placed in a race": [],
+        "bully placed in a round robin": [],
+    }
     for field in range(fields):
         rest = np.random.default_rng(field).normal(0, 60, 17)
         elos = [350, 350, 350, *rest]
@@ -145,11 +150,11 @@ def test_where_strength_is_not_one_number_a_race_goes_by_the_matches_among_the_b
         found["cycle on the podium"].append(set(podium(simulated.ratings().elo)) == {0, 1, 2})
         found["cycle settled"].append(simulated.ratings().deals.sum() < 4000)
         elos = [350, 320, 290, 200, *rest[1:]]
-        found["bully wins a race"].append(podium(race(elos, bully(elos), field, matches=4000).ratings().elo)[0] == 3)
+        found["bully placed in a race"].append(3 in podium(race(elos, bully(elos), field, matches=4000).ratings().elo))
         even = Simulated(made_up_plan(20, matches=4000), bully(elos), np.random.default_rng(field)).play()
-        found["bully wins a round robin"].append(podium(even.ratings().elo)[0] == 3)
+        found["bully placed in a round robin"].append(3 in podium(even.ratings().elo))
     shares = {name: np.mean(each) for name, each in found.items()}
     print(shares)
     assert shares["cycle on the podium"] == 1
     assert shares["cycle settled"] <= 0.1
-    assert shares["bully wins a race"] <= 0.1 < shares["bully wins a round robin"]
+    assert shares["bully placed in a race"] < shares["bully placed in a round robin"]

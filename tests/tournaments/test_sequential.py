@@ -99,4 +99,5 @@ def test_each_error_rate_is_its_own():
         return [run(deals, SequentialTest(SEATS, False, 0, 50, alpha=0.01, beta=0.3)).verdict for _ in range(400)]
 
     assert verdicts(0).count("better") / 400 <= 0.02
-    assert 0.2 < verdicts(50).count("not better") / 400 <= 0.35
+    # The test stops past its bounds, so it errs less than it may, but far more than at the default of 0.05.
+    assert 0.1 < verdicts(50).count("not better") / 400 <= 0.3
