@@ -56,7 +56,8 @@ def test_a_seed_repeats_a_search_and_every_trial_has_the_same_deals():
     def search():
         return arena.tune("greedy", params={"blunders": [0.1, 0.9]}, trials=6, deals=8, seed=1, **DUEL)
 
-    assert (first := search()).as_dict() == search().as_dict()
+    first = search()
+    assert first.as_dict() == search().as_dict()
     results = {(trial["params"]["blunders"], trial["deals"], trial["elo"]) for trial in first.trials}
     assert len(results) == len({result[:2] for result in results}) < len(first.trials)
 

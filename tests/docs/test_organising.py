@@ -20,6 +20,7 @@ from support.proxy import certify, nginx_configuration
 
 # The small race ends with its few deals, so that a busy machine cannot leave it with no result.
 TEAMS, DEALS, BUDGET = (40, 20, "5min") if FULL else (5, 2, "1h")
+SECONDS = 3000 if FULL else 800
 SYSTEMCTL = r"""
 systemctl() {
   if [ "$1" = reload ]; then
@@ -58,7 +59,7 @@ def rows(path):
     return list(csv.DictReader(path.read_text("utf-8-sig").splitlines()))
 
 
-@pytest.mark.timeout(3000 if FULL else 900)
+@pytest.mark.timeout(SECONDS + 60)
 def test_a_course_goes_from_an_empty_machine_to_grades(tmp_path):
     need("bwrap", "nginx", "curl")
     host = tmp_path / "host"
@@ -93,7 +94,8 @@ def test_a_course_goes_from_an_empty_machine_to_grades(tmp_path):
         assert any(theirs in step.text for step in steps), f"the page no longer has {theirs}"
         steps = [step._replace(text=step.text.replace(theirs, replacement)) for step in steps]
     setting = f"HOST={host} PAGES=https://127.0.0.1:{proxy}/cs188\nexport ARENA_CA={host}/cert.pem\n{SYSTEMCTL}"
-    status, output = run_page([Block(0, "sh", setting), *steps, Block(0, "sh", AFTERWARDS)], tmp_path, shrink=not FULL)
+    script = [Block(0, "sh", setting), *steps, Block(0, "sh", AFTERWARDS)]
+    status, output = run_page(script, tmp_path, shrink=not FULL, seconds=SECONDS)
     page = tmp_path / "page"
     assert status == 0, output[-5000:] + (page / "server.log").read_text()[-3000:]
 

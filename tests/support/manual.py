@@ -57,7 +57,7 @@ def blocks_of(markdown):
     ]
 
 
-def run_page(blocks, folder, shrink):
+def run_page(blocks, folder, shrink, seconds=PAGE_SECONDS):
     """Runs the blocks in one shell, in `folder / "page"`. Gives its exit status and all that it printed."""
     scratch, tools = folder / "page", folder / "tools"
     scratch.mkdir()
@@ -82,7 +82,7 @@ def run_page(blocks, folder, shrink):
         )
         try:
             with contextlib.suppress(subprocess.TimeoutExpired):
-                shell.wait(PAGE_SECONDS)
+                shell.wait(seconds)
         finally:
             _end_group(shell)
         output.seek(0)
