@@ -9,9 +9,9 @@ from playwright.sync_api import expect
 from arena.contest import entries, joining, settings
 from arena.contest.rights import LOCAL_USER
 from arena_tournaments.bot_files.languages import LANGUAGES
-from support import eventually, need
+from support import need
 from support.browser import chromium, watched_page
-from support.programs import COMPILERS
+from support.programs import COMPILERS, lacking
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 from support.team_pages import enrol
 
@@ -32,7 +32,8 @@ QUICK = ("python", "cpp")
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
-    need("bwrap")
+    # The server offers the languages whose compilers it finds when it starts.
+    need("bwrap", *(program for programs in COMPILERS.values() for program in programs if not lacking(program)))
     with Server(tmp_path_factory.mktemp("pages"), *SMALL, "--workers", 0) as server:
         enrol(server, "rival", "owls")
         server.submit("rival", "owl")
@@ -91,8 +92,8 @@ def test_from_a_link_to_a_rating_a_failure_going_back_and_a_challenge(server, br
         began = time.monotonic()
         sign_in(page, enrol(server, id, f"{id} fans"))
         shows(page.locator("#entry"), "none of your bots")
-        menu = page.get_by_label("Language")
-        eventually(lambda: menu.input_value() == id or menu.press(language.name[0], delay=1100))
+        page.get_by_label("Language").focus()
+        page.keyboard.type(language.name if id != "java" else "J")
         shows(page.locator("#origin"), f"{language.file_name}, as in the {language.name} starter")
         press(page, button(page, "Submit"))
         shows(page.locator("#latest"), re.compile(r"bot v1\s+is playing\s+Take that\s+\d{3,4}"))
