@@ -34,7 +34,9 @@ class Release:
         self.kept, self.folder = kept, folder
         shutil.copytree(kept / "files", folder, dirs_exist_ok=True)
         with tarfile.open(kept / "data.tar.gz") as archive:
-            archive.extractall(folder, filter="data")
+            # Python 3.11.2, which Debian 12 has, knows no filters.
+            archive.extraction_filter = getattr(tarfile, "data_filter", None)
+            archive.extractall(folder)
         self.seen = json.loads(gzip.decompress((kept / "seen.json.gz").read_bytes()))
 
     def arena(self, *words):
