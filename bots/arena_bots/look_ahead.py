@@ -61,7 +61,7 @@ class Position:
         state = self._state(request)
         answer = _described(state)
         if request.get("view") and not state.is_over():
-            turn = TurnEncoder(self.setup).encode(state.view(state.seat()), state.legal_moves(), "sample", 0)
+            turn = TurnEncoder(self.setup).turn_in(state, "sample", 0)
             answer["turn"] = to_json(play_pb2.Turn.FromString(turn))
         return answer
 
