@@ -200,6 +200,15 @@ def test_a_seats_view_holds_nothing_that_is_yet_to_happen(page, url):
     expect(page.locator(".others .fan.closed")).to_have_count(4)
 
 
+def test_a_link_is_followed_while_the_address_is_still_behind_the_board(page, url):
+    page.goto(f"{url}/tournaments/1/tables/1/deals/0/0#move=3")
+    page.evaluate("() => { last.click(); document.querySelector('[data-fault] a').click(); }")
+    expect(page.locator("#count")).to_have_text("3 / 225")
+    expect(page).to_have_url(re.compile("#move=3$"))
+    page.go_back()
+    expect(page.locator("#count")).to_have_text("225 / 225")
+
+
 def test_a_seat_that_is_not_there_shows_no_hand(page, url):
     page.goto(f"{url}/tournaments/1/tables/3/deals/0/0#move=2&seat=4")
     page.keyboard.press("ArrowRight")

@@ -17,6 +17,7 @@
   let items = []; // For each step, its line and any heading before it.
   let playing = null;
   let noting = null;
+  let staleHash = null;
 
   /** Whole scenes, from each one's changes to the one before. */
   function unwind(changes) {
@@ -132,7 +133,14 @@
     if (!viewpoint()) return;
     show(number);
     clearTimeout(noting);
-    noting = setTimeout(() => history.replaceState(null, "", address(step)), 200);
+    staleHash = location.hash;
+    noting = setTimeout(noteAddress, 200);
+  }
+
+  /** An address that has changed meanwhile is the reader's wish, and is about to be followed. */
+  function noteAddress() {
+    if (location.hash === staleHash) history.replaceState(null, "", address(step));
+    staleHash = null;
   }
 
   function setPlaying(on) {
@@ -156,7 +164,7 @@
     const wanted = new URLSearchParams(location.hash.slice(1));
     if (lines.length && location.hash && !wanted.has("move") && !wanted.has("seat")) return;
     viewer.value = wanted.get("seat") ?? "";
-    clearTimeout(noting);
+    staleHash = null;
     setPlaying(false);
     if (!viewpoint()) return showNoSuchSeat();
     writeLog();
@@ -194,6 +202,8 @@
   scrub.max = replay.moves[last];
   scrub.addEventListener("input", () => jump(stepOf(Number(scrub.value))));
   viewer.addEventListener("change", changeViewer);
+  // A link to the address that is still shown would do nothing, so the address catches up first.
+  document.addEventListener("click", (event) => event.target.closest("a") && noteAddress());
   addEventListener("hashchange", followAddress);
   remember(pace, "speed of replays");
   followAddress();
