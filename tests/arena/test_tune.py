@@ -9,6 +9,7 @@ import arena
 from arena.workbench.search_space import Choices, Range, space_of, split_flags
 from arena_engine import ArenaError
 from support import arena as command
+from support.referee import is_alive, pids_in
 from support.workbench import write_bot
 
 pytestmark = pytest.mark.slow
@@ -62,17 +63,35 @@ def test_a_seed_repeats_a_search_and_every_trial_has_the_same_deals():
     assert len(results) == len({result[:2] for result in results}) < len(first.trials)
 
 
+@pytest.mark.release
+def test_on_ray_it_finds_the_same_and_keeps_no_process_of_an_earlier_trial(tmp_path):
+    (pids := tmp_path / "pids").mkdir()
+    note_company = f"""
+    if not os.path.exists(own := os.path.join({str(pids)!r}, str(os.getpid()))):
+        open(own, "w").write(str(sum(os.path.exists(f"/proc/{{pid}}") for pid in os.listdir({str(pids)!r}))))"""
+    bot = write_bot(tmp_path, "fox", note_company + PLANTED)
+    flags = ("--param", "x=0..1", "--game", "take-that", "--players", 2, "--trials", 6, "--deals", 8, "--seed", 1)
+    here, on_ray = (command("tune", bot, *flags, "--workers", count, "--json", cwd=tmp_path) for count in (0, 2))
+    assert json.loads(on_ray.stdout) == json.loads(here.stdout)
+    assert len(pids_in(pids)) >= 32 and not any(map(is_alive, pids_in(pids)))
+    # Each of the two workers has a process for each rotation.
+    assert max(int(file.read_text()) for file in pids.iterdir()) <= 4
+
+
 def test_it_says_when_the_bot_ignores_its_parameter_or_has_no_default(tmp_path):
-    found = arena.tune(
-        lambda turn: turn.legal[turn.params["n"] // 9], params={"n": range(3)}, trials=2, deals=4, data=tmp_path, **DUEL
-    )
+    def takes_every_row(turn):
+        return turn.legal[turn.params["n"] // 9 - 1]
+
+    found = arena.tune(takes_every_row, params={"n": range(3)}, trials=2, deals=4, seed=1, data=tmp_path, **DUEL)
     assert found.gain is None and found.elo < 0
     assert "fails in every match without" in str(found) and "Does the bot read n?" in str(found)
 
 
 def test_a_bot_that_cannot_play_ends_the_search(tmp_path):
     with pytest.raises(ArenaError, match=r"fails in every match: error: .*TypeError.*1\.\.5:int"):
-        arena.tune(lambda turn: turn.legal[turn.params["n"]], params={"n": "0..1"}, deals=4, data=tmp_path, **DUEL)
+        arena.tune(
+            lambda turn: turn.legal[turn.params["n"]], params={"n": "0..1"}, deals=4, data=tmp_path, **DUEL
+        )
 
 
 @pytest.mark.parametrize(

@@ -19,7 +19,7 @@ from arena_tournaments.model.settings import TimeLimits
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match import Match
 from arena_tournaments.workers.opening import InProcess
-from support.referee import Collected, kit_bot, plan_of, play
+from support.referee import Collected, is_alive, kit_bot, pids_in, plan_of, play
 
 pytestmark = pytest.mark.slow
 
@@ -57,10 +57,11 @@ def run(collected, workers):
 
 def test_a_lost_block_is_played_again_by_processes_that_have_not_seen_it(tmp_path, short_rests):
     body = "assert (key := (turn.match_id, str(turn.view))) not in seen\nseen.add(key)"
-    bots = (kit_bot(tmp_path, "elephant", body, "seen = set()"), "greedy", "random", "random")
-    retried = run(Collected(plan_of(*bots, deals=2)), Unreliable(lambda block, _: block.attempt < 3))
+    bots = (kit_bot(tmp_path, "elephant", body, "seen = set()"), "greedy")
+    duel = {"games": ["take-that"], "players": 2, "deals": 2}
+    retried = run(Collected(plan_of(*bots, **duel)), Unreliable(lambda block, _: block.attempt < 3))
     assert not retried.faults
-    assert retried.matches == play(*bots, deals=2).matches
+    assert retried.matches == play(*bots, **duel).matches
 
 
 def test_a_deal_that_always_fails_holds_up_no_other_and_the_run_says_why_it_stops(short_rests):
@@ -112,9 +113,25 @@ def test_an_exception_in_one_job_stops_no_other():
     assert (sound.error, len(sound.schedule.matches)) == (None, 12)
 
 
+def test_a_job_ends_the_idle_processes_of_finished_jobs_and_of_no_other(tmp_path):
+    def job(name):
+        (pids := tmp_path / name).mkdir()
+        bot = kit_bot(tmp_path, name, setup=f"open(os.path.join({str(pids)!r}, str(os.getpid())), 'w')")
+        return Job(Collected(plan_of(bot, "random", games=["take-that", "thirteen"], players=2)))
+
+    with closing(InProcess()) as workers:
+        drive(job("earlier"), workers)
+        dispatcher = Dispatcher(workers)
+        dispatcher.jobs += [job("one"), job("other")]
+        while dispatcher.jobs:
+            dispatcher.step()
+        assert list(map(is_alive, pids_in(tmp_path / "earlier"))) == [False, False]
+    assert len(pids_in(tmp_path / "one")) == len(pids_in(tmp_path / "other")) == 2
+
+
 def test_a_bot_suspended_in_one_game_is_tried_again_in_the_next(tmp_path):
     bot = kit_bot(tmp_path, "choosy", "if turn.game == 'tightrope': os._exit(1)")
-    played = play(bot, "greedy", "random", "random", games=["tightrope", "take-that"], deals=6)
+    played = play(bot, "greedy", "random", players=3, games=["tightrope", "take-that"], deals=6)
     kinds = {1: set(), 2: set()}
     for block, result in played.blocks:
         kinds[block.event] |= {fault.kind for match in result.matches for fault in match.faults}

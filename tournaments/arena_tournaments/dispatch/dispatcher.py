@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from contextlib import contextmanager
+from dataclasses import replace
 from threading import Event
 from typing import Final, NamedTuple
 
@@ -122,6 +123,7 @@ class Dispatcher:
         for job in [job for job in self.jobs if not job.stopped]:
             with _stopping_on_error(job):
                 if block := job.next_block(free.keys(), workers, engaged):
+                    block = replace(block, live_runs=frozenset(each.run for each in self.jobs))
                     lane = job.lane_for(block.entrants)
                     self._in_play[self._workers.submit(block, free[lane], lane)] = _InPlay(job, block, free[lane], lane)
                     # The jobs take turns.

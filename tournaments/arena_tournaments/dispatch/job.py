@@ -42,6 +42,7 @@ class Job:
 
     def __init__(self, schedule: Schedule, sandbox: Sandbox | None = None, recorder: Recorder | None = None) -> None:
         self.schedule = schedule
+        self.run = secrets.token_hex(8)
         self.rounds: list[Round] = []
         self.workers = 1
         self.stopped = False
@@ -53,7 +54,6 @@ class Job:
         self.pace = Pace()
         self._sandbox = sandbox
         self._recorder = recorder
-        self._run = secrets.token_hex(8)
         self._backlog = Backlog(self.pace)
         self._holdback = Holdback()
         self._put_last: deque[Cut] = deque()
@@ -137,7 +137,7 @@ class Job:
         forfeiting, tried = self.suspensions.begin(event.id, entrants, len(deals))
         self._in_play += 1
         return Block(
-            self._run, event.id, event.key, event.setup, entrants, deals, plan.limits, self._sandbox,
+            self.run, event.id, event.key, event.setup, entrants, deals, plan.limits, self._sandbox,
             attempt, forfeiting, tried, runtimes_here() if self.schedule.is_urgent else None,
         )  # fmt: skip
 

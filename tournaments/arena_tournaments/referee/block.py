@@ -29,3 +29,9 @@ class Block:
     on_probation: frozenset[int] = frozenset()
     # In a trial, the runtimes that bots may count on. Otherwise None: every bot's command has been seen to work.
     promised: frozenset[str] | None = None
+    # The runs that the driver still has in play, if it knows. The idle processes of any other are of no more use.
+    live_runs: frozenset[str] | None = None
+
+    def outlives(self, run: str) -> bool:
+        """A referee adds a number after a slash to the runs of blocks that it plays side by side."""
+        return self.live_runs is not None and run.partition("/")[0] not in self.live_runs

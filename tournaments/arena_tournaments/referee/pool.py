@@ -101,14 +101,14 @@ class Pool:
         return len(places) <= MAX_PROCESSES and sum(sizes) <= self._memory
 
     async def borrow(self, block: Block, places: Collection[Place]) -> dict[Place, ProcessSeat]:
-        """A started seat for each place. The processes idle for longest make room for them."""
+        """A started seat for each place. The processes of ended runs go, and those idle for longest make room."""
         if not places:
             return {}
         assert self._service
         blame = Blame(block.setup, block.limits, block.sandbox, block.promised, self._service, self._census)
         seats = {at: self._idle.pop(at)[0] if at in self._idle else self._new_seat(at, blame) for at in places}
         self._busy |= seats
-        evicted = []
+        evicted = [self._idle.pop(at)[0] for at in list(self._idle) if block.outlives(at.run)]
         while self._idle and not self.fits([*self._busy, *self._idle]):
             evicted.append(self._idle.pop(next(iter(self._idle)))[0])
         await asyncio.gather(*(seat.stop(politely=True) for seat in evicted))
