@@ -129,37 +129,27 @@ def test_without_the_extra_the_observer_works_and_the_environment_says_what_to_i
 
 def test_the_example_bot_plays_a_networks_weights_in_the_sandbox(tmp_path):
     need("bwrap")
-    rng, size = np.random.default_rng(0), len(policy_bot.COLUMNS)
-    arrays = [rng.normal(size=shape) for shape in ((size, 8), 8, (8, 7), 7)]
+    rng, size = np.random.default_rng(0), policy_bot.facts_of(np.ones((1, policy_bot.EYES.size))).shape[-1]
+    arrays = [rng.normal(size=shape) for shape in ((size, 8), 8, (8, 1), 1)]
     np.savez(tmp_path / "policy.npz", *arrays)
     shutil.copyfile(policy_bot.__file__, tmp_path / "bot.py")
-    (tmp_path / "bot.toml").write_text('run = "python bot.py policy.npz"\ngames = "thirteen"')
+    (tmp_path / "bot.toml").write_text('run = "python bot.py policy.npz"\ngames = "tightrope"')
     assert "Passed" in arena("check", tmp_path, "--sandbox", "--deals", 1, cwd=tmp_path).stdout
 
 
 @pytest.mark.release
+@pytest.mark.timeout(1200)
 def test_the_trained_example_beats_greedy_and_passes_a_servers_trial(tmp_path):
     need("bwrap")
     subprocess.run([sys.executable, "-m", "arena_bots.examples.train_policy", "learner"], cwd=tmp_path, check=True)
     bots = ("--bot", "learner", "--bot", "greedy")
-    done = arena(
-        "run",
-        *bots,
-        "--game",
-        "thirteen",
-        "--deals",
-        2000,
-        "--seed",
-        1,
-        "--sandbox",
-        "--workers",
-        0,
-        "--json",
-        cwd=tmp_path,
-    )
+    flags = ("--game", "tightrope", "--deals", 300, "--seed", 1, "--sandbox", "--workers", 0, "--json")
+    done = arena("run", *bots, *flags, cwd=tmp_path)
     (table,) = json.loads(done.stdout)["tables"]
     learner, greedy = table["rows"]
     assert (learner["bot"], learner["faults"]) == ("learner", 0)
-    assert learner["elo"] - learner["error"] > greedy["elo"] + greedy["error"]
-    with Server(tmp_path, "--game", table["game"], "--house", "random") as server:
-        assert "passed" in server.arena("ada", "submit", tmp_path / "learner").stdout
+    lead, error = learner["elo"] - greedy["elo"], learner["error"] + greedy["error"]
+    print(f"{lead:.0f} ± {error:.0f}")
+    assert lead - error > 100
+    with Server(tmp_path, "--game", table["game"], "--house", "random", "--workers", 0) as server:
+        assert "passed its trial" in server.arena("ada", "submit", tmp_path / "learner").stdout
