@@ -8,6 +8,8 @@ import pytest
 for name in ("ARENA_DATA", "ARENA_SERVER", "ARENA_TOKEN"):
     os.environ.pop(name, None)
 os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
+# The cores are taken by other tests, so numpy's threads would only spin.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 # A shell's background job ignores Ctrl-C, and so would the commands that tests interrupt.
 signal.signal(signal.SIGINT, signal.default_int_handler)
 pytest.register_assert_rewrite("support")

@@ -14,7 +14,7 @@ import pytest
 import uvicorn
 
 from arena.web import create_app
-from support import need, unavailable
+from support import FULL, need, unavailable
 from support.programs import installed
 
 _QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
@@ -61,7 +61,9 @@ def chromium():
     """The system's Chromium, or the one that ARENA_CHROMIUM names."""
     from playwright.sync_api import sync_playwright
 
-    names = (os.environ.get("ARENA_CHROMIUM", "chromium"), "chromium-browser", "google-chrome")
+    # The headless shell has the same engine and no windows, and opens a page in a fifth of the time.
+    preferred = os.environ.get("ARENA_CHROMIUM", "chromium" if FULL else "chromium-headless-shell")
+    names = (preferred, "chromium", "chromium-browser", "google-chrome")
     if not (program := next(filter(None, map(installed, names)), None)):
         unavailable("needs `chromium` on the PATH, or its path in ARENA_CHROMIUM")
     need(program)
