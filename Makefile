@@ -51,8 +51,8 @@ $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
 .venv/installed-base: pyproject.toml | $(BIN)/python
-	@echo "Installing into .venv and compiling the engine. The first time takes a few minutes."
-	$(BIN)/python -m pip install --quiet --disable-pip-version-check --editable '.[compile]'
+	@echo "Installing into .venv and compiling the engine, which takes a minute or two."
+	@$(BIN)/python install.py
 	@touch $@
 
 .venv/installed-%: .venv/installed-base

@@ -29,7 +29,9 @@ modules = mypycify(arguments, opt_level="3", debug_level="0", group_name="arena_
 if sys.platform != "win32":
     for module in modules:
         module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden", "-ffp-contract=off"]
-setup(name="engine", packages=[], ext_modules=modules, script_args=["-q", "build_ext", "--build-lib", "out"])
+# One thread compiles the library, and the other its many small front modules.
+command = ["-q", "build_ext", "--parallel", "2", "--build-lib", "out"]
+setup(name="engine", packages=[], ext_modules=modules, script_args=command)
 """
 
 TRIAL_SETUP = """

@@ -6,15 +6,17 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from datetime import datetime
 from pathlib import Path
-from typing import Any
+from typing import Any, Final
 
 from rich import box
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 from rich.table import Table
 
-from arena.terminal import err, out
+from arena.terminal import err, note, out
 from arena_engine.errors import ArenaError, quoted
 from arena_tournaments.model.text import printable
+
+_FIRST_LINE_SECONDS: Final = 10.0
 
 
 def print_list(name: str, columns: Sequence[str], rows: Sequence[Mapping[str, object]], as_json: bool) -> None:
@@ -70,6 +72,9 @@ def local_time(seconds: float) -> str:
 @contextmanager
 def progress_bar(name: str, total: int | None, done: int) -> Iterator[Callable[[int], None]]:
     """Gives a function that takes the number of matches played."""
+    if not err.is_terminal:
+        yield _progress_lines(name, total)
+        return
     columns = (
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -78,6 +83,20 @@ def progress_bar(name: str, total: int | None, done: int) -> Iterator[Callable[[
         TimeRemainingColumn(),
         TextColumn("left"),
     )
-    with Progress(*columns, console=err, transient=True, refresh_per_second=2, disable=not err.is_terminal) as bar:
+    with Progress(*columns, console=err, transient=True, refresh_per_second=2) as bar:
         task = bar.add_task(name, total=total, completed=done)
         yield lambda played: bar.update(task, completed=played)
+
+
+def _progress_lines(name: str, total: int | None) -> Callable[[int], None]:
+    """For a log, which cannot be redrawn. The lines grow rarer, so that a night has under a hundred."""
+    began = time.monotonic()
+    due = _FIRST_LINE_SECONDS
+
+    def show(played: int) -> None:
+        nonlocal due
+        if (took := time.monotonic() - began) >= due:
+            note(f"{name}: played {played:,}" + (f" of {total:,}." if total else "."))
+            due = took + max(_FIRST_LINE_SECONDS, took / 10)
+
+    return show
