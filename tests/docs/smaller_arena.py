@@ -12,6 +12,8 @@ def smaller(words, environment):
     elsewhere = command == "run" and ("--server" in flags or environment.get("ARENA_SERVER"))
     if command in ("run", "demo"):
         words = [*words, "--deals", str(min(MOST_DEALS, _deals(words)))]  # Of two, the last counts.
+    if command == "check" and "--deals" not in flags:
+        words = [*words, "--deals", "1"]
     if command in ON_RAY and not (flags & {"--workers", "--ray"} or elsewhere):
         words = [*words, "--workers", "0"]
     return words

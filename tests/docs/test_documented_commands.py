@@ -13,7 +13,7 @@ import psutil
 import pytest
 
 from support import FULL, ROOT, need, unavailable
-from support.manual import blocks_of, pages, run_page
+from support.manual import FENCE, blocks_of, pages, run_page
 from support.programs import lacking
 
 EXCEPTIONS = tomllib.loads(Path(__file__).with_name("exceptions.toml").read_text())
@@ -57,6 +57,16 @@ def test_each_listed_block_exists_and_so_does_what_runs_it():
     for entry in ELSEWHERE:
         assert runner_exists(entry["run_by"]), entry
     assert all(map(runner_exists, EXCEPTIONS["own_test"].values()))
+
+
+@pytest.mark.parametrize("page", pages())
+def test_the_links_of_a_page_lead_somewhere(page):
+    for path, anchor in re.findall(r"\]\((?!https:)([^)#]*)#?([^)]*)\)", FENCE.sub("", (ROOT / page).read_text())):
+        target = (ROOT / page).parent / path if path else ROOT / page
+        assert target.exists(), path
+        if anchor:
+            headings = re.findall(r"(?m)^#+ (.*)", FENCE.sub("", target.read_text()).lower())
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings], (path, anchor)
 
 
 def runner_exists(name):

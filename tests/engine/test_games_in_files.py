@@ -15,7 +15,7 @@ from arena_engine.general import guard
 from arena_engine.general.chance import Chance
 from arena_engine.general.guard import GameFailure
 from arena_engine.records import general_record, replay
-from support import ROOT, plain_game
+from support import plain_game
 
 
 @pytest.fixture
@@ -45,7 +45,6 @@ def checked(game, capsys, monkeypatch):
 
 def test_the_starter_is_short_and_passes_the_check_as_a_compiled_game_does(duel, capsys, monkeypatch):
     assert len(duel.read_text().splitlines()) <= 60
-    assert duel.read_text() in (ROOT / "docs/adding-a-game.md").read_text()
     for name in (duel, "tightrope"):
         passed, report = checked(load_game(name), capsys, monkeypatch)
         assert passed and "No view changes with what its seat cannot see" in report

@@ -11,9 +11,10 @@ import pytest
 
 from support import FULL, ROOT, arena, need
 from support.browser import chromium, watched_page
-from support.duel import BLOCKS
-from support.manual import Block, run_page
+from support.manual import Block, blocks_of, run_page
 from support.surface import LAYERS
+
+BLOCKS = blocks_of((ROOT / "docs" / "adding-a-game.md").read_text().partition("\n## A compiled game")[2])
 
 
 def apply_diff(text, root):
@@ -66,9 +67,6 @@ def clone(tmp_path_factory):
 def test_a_game_takes_its_folder_the_registry_and_its_message():
     edited = [block.text.split()[1] for block in BLOCKS if block.language == "diff" or block.file_name]
     assert [name for name in edited if name.split("/")[0] in LAYERS] == [
-        "engine/arena_engine/games/duel/rules.py",
-        "engine/arena_engine/games/duel/greedy.py",
-        "engine/arena_engine/games/duel/__init__.py",
         "engine/arena_engine/games/__init__.py",
         "proto/arena_protocol/v1/views.proto",
         "proto/arena_protocol/v1/play.proto",

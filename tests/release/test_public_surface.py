@@ -91,8 +91,7 @@ def test_the_page_lists_every_command_and_variable():
 
 
 def test_what_users_are_shown_and_given_imports_only_public_names():
-    # The page on adding a game is about this repository's own code.
-    taught = (blocks_of((ROOT / page).read_text()) for page in pages() if page != "docs/adding-a-game.md")
+    taught = (blocks_of((ROOT / page).read_text()) for page in pages())
     sources = [block.text for blocks in taught for block in blocks if block.language == "python"]
     copied = [*ROOT.glob("bots/starters/python/*.py"), ROOT / "bots/arena_bots/examples/policy_bot.py"]
     sources += [path.read_text() for path in (*copied, *KEPT.glob("*/files/**/*.py"))]
