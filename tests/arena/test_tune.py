@@ -89,9 +89,7 @@ def test_it_says_when_the_bot_ignores_its_parameter_or_has_no_default(tmp_path):
 
 def test_a_bot_that_cannot_play_ends_the_search(tmp_path):
     with pytest.raises(ArenaError, match=r"fails in every match: error: .*TypeError.*1\.\.5:int"):
-        arena.tune(
-            lambda turn: turn.legal[turn.params["n"]], params={"n": "0..1"}, deals=4, data=tmp_path, **DUEL
-        )
+        arena.tune(lambda turn: turn.legal[turn.params["n"]], params={"n": "0..1"}, deals=4, data=tmp_path, **DUEL)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ def test_the_commands_of_a_page_work(page, tmp_path):
     unmet = [entry for entry in needs if "has" in entry and lacking(*entry["programs"])]
     need(*(program for entry in needs if entry not in unmet for program in entry["programs"]))
     blocks = [block for block in blocks if not any(is_listed(entry, page, block) for entry in unmet)]
-    status, output = run_page(blocks, tmp_path, shrink=not FULL and page not in EXCEPTIONS["full_size"])
+    status, output = run_page(blocks, tmp_path, shrink=not FULL)
     assert status == 0, output[-6000:]
     rest = output
     for claim in EXCEPTIONS["claims"].get(page, []):
@@ -50,7 +50,7 @@ def test_the_commands_of_a_page_work(page, tmp_path):
 
 
 def test_each_listed_block_exists_and_so_does_what_runs_it():
-    assert {*EXCEPTIONS["full_size"], *EXCEPTIONS["claims"], *(entry["page"] for entry in NEEDS)} <= set(pages())
+    assert {*EXCEPTIONS["claims"], *(entry["page"] for entry in NEEDS)} <= set(pages())
     for entry in [*ELSEWHERE, *(entry for entry in NEEDS if "has" in entry)]:
         page = entry["page"]
         assert sum(is_listed(entry, page, block) for block in blocks_in(page)) == 1, f"{entry} must fit one block"
