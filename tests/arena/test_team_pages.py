@@ -2,6 +2,7 @@
 
 import html
 import json
+import re
 import socket
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -9,6 +10,8 @@ from contextlib import contextmanager
 
 import pytest
 
+from arena.client.addresses import address_beside
+from arena.client.calls import Client
 from arena.contest import access_codes, entries, roster, settings
 from arena.contest.rights import LOCAL_USER
 from arena.contest.signing_in import WRONG_SECRET_SECONDS
@@ -68,6 +71,26 @@ def test_the_cookie_is_hidden_from_scripts_and_secure_behind_a_proxy_with_tls(se
 
     assert {"httponly", "samesite=lax", "secure"} <= set(cookie({"X-Forwarded-Proto": "https"}))
     assert "secure" not in cookie({})
+
+
+def test_the_page_with_a_new_token_has_all_that_a_terminal_needs(server):
+    page = signed_in(server, "typist").post("/team/link", token_only="on").text
+    address, token = (re.search(f'id="{name}"[^>]*>([^<]+)', page)[1] for name in ("server", "token"))
+    with Client(address, token) as client:
+        assert client.info().account == "typist"
+
+
+@pytest.mark.parametrize(
+    ("pages", "has_tls", "address"),
+    [
+        ("http://[::1]:8413", False, "grpc://[::1]:7413"),
+        ("https://arena.example:8413", True, "grpcs://arena.example:7413"),
+        ("https://arena.example/cs188", False, "grpcs://arena.example:443"),
+        ("https://arena.example:8443", False, "grpcs://arena.example:8443"),
+    ],
+)
+def test_calls_go_to_the_pages_host_and_through_their_proxy(pages, has_tls, address):
+    assert address_beside(pages, 7413, has_tls) == address
 
 
 def test_wrong_links_take_turns_however_many_come_at_once_and_lock_nobody_out(server):

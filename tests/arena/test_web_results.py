@@ -222,3 +222,11 @@ def test_libreoffice_reads_every_name_as_it_is_written(saved_csv, tmp_path):
     subprocess.run(["soffice", profile, reading, "--convert-to", "fods", saved_csv], cwd=tmp_path, check=True)
     sheet = (tmp_path / "cup.fods").read_text("utf-8").replace("&apos;", "")
     assert set(ODD_NAMES) <= set(re.findall(r'value-type="string"[^>]*>\s*<text:p>([^<]*)', sheet))
+
+
+def test_a_crowded_head_to_head_map_breaks_no_short_name(db, url, page):
+    cup = web.new_tournament(db, "cup", DUELS[:1], [f"greedy-{number}" for number in range(7)], 6)
+    play(db, "cup", 0, [(1, other) for other in range(2, 8)])
+    page.goto(f"{url}/tournaments/{cup.id}/tables/{cup.events[0].id}")
+    widths = page.locator(".heat.crowded thead bdi").evaluate_all("(names) => names.map((name) => name.offsetWidth)")
+    assert len(widths) == 7 and max(widths) < 25, "each is one upright line"

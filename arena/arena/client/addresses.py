@@ -3,6 +3,7 @@
 import ipaddress
 import re
 from typing import NamedTuple, Self
+from urllib.parse import urlsplit
 
 from arena_engine.errors import ArenaError, quoted
 
@@ -28,3 +29,13 @@ class Address(NamedTuple):
 
     def __str__(self) -> str:
         return f"[{self.host}]:{self.port}" if ":" in self.host else f"{self.host}:{self.port}"
+
+
+def address_beside(pages: str, grpc_port: int, has_tls: bool) -> str:
+    """What `--server` is for someone who reaches the server's pages at this URL."""
+    url = urlsplit(pages)
+    address = Address(url.hostname or "", grpc_port)
+    if url.scheme == "https" and not has_tls:
+        # A proxy adds the TLS, and the manual's takes the calls on the pages' port.
+        return f"grpcs://{url.netloc}" + ("" if re.search(r":\d+$", url.netloc) else ":443")
+    return f"{'grpcs' if has_tls else 'grpc'}://{address}"

@@ -16,3 +16,5 @@ class RunningContest:
     own_bot_games: OwnBotGames
     # Those in which this server can run a bot of one source file.
     languages: Sequence[Language]
+    grpc_port: int
+    has_tls: bool

@@ -10,6 +10,7 @@ from starlette.concurrency import run_in_threadpool
 from starlette.responses import RedirectResponse, Response
 from starlette.routing import Route
 
+from arena.client.addresses import address_beside
 from arena.contest import access_codes, joining, settings, signing_in
 from arena.contest.refusals import WrongSecret
 from arena.web import forms
@@ -130,4 +131,5 @@ def _show_secrets(visit: Visit, heading: str, link: str = "", token: str = "", i
         link_days=access_codes.DAYS[CodeKind.LINK],
         invitation_days=access_codes.DAYS[CodeKind.INVITATION],
         wheel=settings.wheel_url(visit.running.contest),
+        server=address_beside(access_codes.url(visit.db), visit.running.grpc_port, visit.running.has_tls),
     )

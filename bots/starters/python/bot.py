@@ -1,4 +1,4 @@
-"""Your strategy. `print(turn.view)` shows what a seat knows, and `arena games GAME` gives the rules."""
+"""Your strategy. `print(turn.view)` shows what a seat knows, and the game's rules explain each field."""
 
 from arena_bots import Move, Turn, run
 from arena_bots.house import search

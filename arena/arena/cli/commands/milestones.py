@@ -53,7 +53,7 @@ def add(
 
 def list_milestones(team: Team = "", json: Json = False, server: Server = None, token: Token = None) -> None:
     """List the milestones, with where your team stands in each."""
-    from arena.cli.display import print_list, with_local_times
+    from arena.cli.display import local_time, print_list, with_local_times
     from arena.contest.facts import Standing
     from arena.wording import describe_score
 
@@ -62,6 +62,8 @@ def list_milestones(team: Team = "", json: Json = False, server: Server = None, 
         shown = {
             "against": each.against or "a hidden bot",
             "target": f"{100 * each.target:g}%",
+            # With its seconds and zone, it would not fit a terminal's line.
+            "due": local_time(each.due)[: len("2027-03-01 17:00")],
             "practice": describe_score(each.practice_score, each.practice_error),
             "mark": describe_score(each.score, each.error),
         }
