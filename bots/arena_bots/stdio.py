@@ -10,14 +10,14 @@ import subprocess
 import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import IO, Any, Final, NoReturn
 
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from arena_bots.connection import exchange, referee_address
+from arena_bots.connection import connect, referee_address
 from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, MAX_MESSAGE_BYTES, TOKEN_VARIABLE
 from arena_protocol.v1.play_pb2 import PlayRequest, PlayResponse
 
@@ -68,7 +68,9 @@ class Bridge:
     def play(self, address: str) -> NoReturn:
         """Relays until either side ends, then exits with the child's status."""
         try:
-            for response in exchange(address, self._requests()):
+            connection = connect(address)
+            threading.Thread(target=self._pass_on_requests, args=(connection.send,), daemon=True).start()
+            for response in connection.responses():
                 line = json.dumps(to_json(PlayResponse.FromString(response)), separators=(",", ":"))
                 self._to_child.write(f"{line}\n".encode())
                 self._to_child.flush()
@@ -78,7 +80,7 @@ class Bridge:
             self._exit(str(broken_stream))
         self._exit()
 
-    def _requests(self) -> Iterator[bytes]:
+    def _pass_on_requests(self, send: Callable[[bytes], None]) -> None:
         while line := self._from_child.readline(MAX_MESSAGE_BYTES + 1):
             line = line.removeprefix(codecs.BOM_UTF8)
             if not line.lstrip().startswith(b"{"):  # a stray debugging print should not lose the match
@@ -86,7 +88,7 @@ class Bridge:
                 sys.stderr.buffer.flush()
                 continue
             try:
-                yield from_json(line).SerializeToString()
+                send(from_json(line).SerializeToString())
             except ValueError as error:
                 self._exit(f"It wrote {line.strip()[:80]!r}, which is not a PlayRequest: {error}", BROKE_PROTOCOL)
         self._exit()

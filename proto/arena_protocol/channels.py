@@ -1,12 +1,15 @@
 """The settings that both ends of a gRPC connection agree on."""
 
-from typing import Final
+from typing import TYPE_CHECKING, Final
 
-import grpc
+if TYPE_CHECKING:
+    import grpc
 
 PROTOCOL_VERSION: Final = 1
 MAX_BATCH: Final = 1024
 MAX_MESSAGE_BYTES: Final = 4 * 2**20
+MAX_RESPONSE_BYTES: Final = 4 * MAX_MESSAGE_BYTES
+PLAY_METHOD: Final = "/arena_protocol.v1.PlayService/Play"
 
 # The environment variables that tell a bot where its referee is.
 ADDRESS_VARIABLE: Final = "ARENA_BOT_ADDRESS"
@@ -26,7 +29,7 @@ SERVER_OPTIONS: Final[Options] = (
 )
 CLIENT_OPTIONS: Final[Options] = (
     ("grpc.enable_http_proxy", 0),  # or `http_proxy` would capture even a local connection
-    ("grpc.max_receive_message_length", 4 * MAX_MESSAGE_BYTES),
+    ("grpc.max_receive_message_length", MAX_RESPONSE_BYTES),
 )
 # Add these across a network, where a peer can vanish without closing. A local bot may be paused in a debugger.
 KEEPALIVE_OPTIONS: Final[Options] = (
@@ -37,8 +40,10 @@ KEEPALIVE_OPTIONS: Final[Options] = (
 )
 
 
-def open_channel(address: str, credentials: grpc.ChannelCredentials | None = None) -> grpc.Channel:
+def open_channel(address: str, credentials: "grpc.ChannelCredentials | None" = None) -> "grpc.Channel":
     """A channel to `unix:///path` or `host:port` that never goes through a proxy. With `credentials` it uses TLS."""
+    import grpc  # A local bot has no use for it.
+
     options = CLIENT_OPTIONS if address.startswith("unix:") else CLIENT_OPTIONS + KEEPALIVE_OPTIONS
     if credentials is None:
         return grpc.insecure_channel(address, options)

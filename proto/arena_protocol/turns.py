@@ -9,6 +9,7 @@ from functools import cache
 from typing import Final
 
 from arena_engine import Setup, State, View
+from arena_engine.fast.packing import read_counted
 from arena_engine.fast.turn_packing import TurnPacker
 from arena_engine.games import GAMES
 from arena_engine.general.view import GeneralView
@@ -51,12 +52,12 @@ class TurnEncoder:
         self._codec = None if game.is_general else view_codec(game.id)
         field = self._codec.turn_field if self._codec else "general"
         self._layout = layout(Turn, "match_id", "seat", "legal_moves", "seed", field)
-        self._packer = TurnPacker(self._common, self._layout, self._codec.layout) if self._codec else None
+        self.packer = TurnPacker(self._common, self._layout, self._codec.layout) if self._codec else None
 
     def turn_in(self, state: State, match_id: str, seed: int) -> bytes:
         """`encode` for the seat to move, and several times quicker."""
-        if self._packer:
-            return self._packer.pack(state, match_id, seed)
+        if self.packer:
+            return self.packer.pack(state, match_id, seed)
         return self.encode(state.view(state.seat()), state.legal_moves(), match_id, seed)
 
     def encode(self, view: View, legal: list[int], match_id: str, seed: int) -> bytes:
@@ -146,6 +147,11 @@ def with_note(answer: bytes, text: str, numbers: Mapping[str, float]) -> bytes:
 def encode_answers(answers: list[bytes]) -> bytes:
     """A PlayRequest with `answers`."""
     return _ANSWERS.pack([answers])
+
+
+def moves_in_order(request: bytes, first_id: int) -> list[int] | None:
+    """The moves in a PlayRequest that holds nothing else, if they answer turns in a row from `first_id`."""
+    return read_counted(request, _ANSWERS, _MOVE, first_id)
 
 
 def _valid_text(text: str) -> str:

@@ -206,5 +206,5 @@ def test_a_bot_with_no_referee_ends_with_one_line(tmp_path, address, hint):
 def test_the_kit_loads_nothing_heavy(tmp_path):
     source = "import sys, arena_bots\nprint(*{name.partition('.')[0] for name in sys.modules})"
     loaded = set(subprocess.check_output(python_bot(tmp_path, source), text=True).split())
-    assert "grpc" in loaded
-    assert not loaded & {"numpy", "rich", "pydantic", "ray", "typer", "arena_tournaments"}
+    assert "arena_engine" in loaded
+    assert not loaded & {"grpc", "asyncio", "numpy", "rich", "pydantic", "ray", "typer", "arena_tournaments"}

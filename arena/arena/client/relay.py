@@ -12,16 +12,16 @@ from typing import Any, Final
 import grpc
 
 from arena.client.calls import Endpoint
-from arena_bots.connection import PLAY_METHOD
 from arena_engine.errors import ArenaError
-from arena_protocol.channels import CLIENT_OPTIONS, KEEPALIVE_OPTIONS, SERVER_OPTIONS
+from arena_protocol.channels import CLIENT_OPTIONS, KEEPALIVE_OPTIONS, PLAY_METHOD
 from arena_protocol.v1 import arena_pb2, play_pb2
 from arena_protocol.v1.arena_pb2_grpc import ArenaServiceStub
 from arena_tournaments.bot_files import BotPackage
 from arena_tournaments.model.faults import Failure
+from arena_tournaments.referee.local_server import UNAUTHENTICATED, LocalCall, LocalServer
 from arena_tournaments.referee.process import kept, own_variables, plain_environment
 from arena_tournaments.referee.sockets import PrivateSocket
-from arena_tournaments.referee.stream import PlayContext, bearer_token, play_handler, read_hello
+from arena_tournaments.referee.stream import read_hello
 
 _RETRY_SECONDS: Final = 0.5
 _GIVE_UP_SECONDS: Final = 600.0
@@ -57,9 +57,8 @@ class Relay:
         self._ended: asyncio.Future[None] = loop.create_future()
         self._channel = self._open_channel()
         socket = PrivateSocket()
-        server = grpc.aio.server(handlers=[play_handler(self._play)], options=SERVER_OPTIONS)
-        server.add_insecure_port(socket.target)
-        await server.start()
+        server = LocalServer(self._play)
+        await server.start(socket.path)
         bot = await asyncio.create_subprocess_exec(
             *kept(self._package.command()),
             cwd=self._package.root,
@@ -75,7 +74,7 @@ class Relay:
             await self._ended
         finally:
             await self._channel.close(None)
-            await server.stop(0.5)
+            await server.stop()
             await asyncio.wait((exited,), timeout=0.5)
             assert bot.stdin
             bot.stdin.close()
@@ -109,9 +108,10 @@ class Relay:
         with suppress(grpc.aio.AioRpcError):
             await stub.Leave(arena_pb2.LeaveRequest(bot=self._name), metadata=self._endpoint.metadata)
 
-    async def _play(self, _requests: object, bot: "PlayContext[bytes, bytes]") -> None:
-        if not secrets.compare_digest(bearer_token(bot), self._token):
-            await bot.abort(grpc.StatusCode.UNAUTHENTICATED, "Send the token in ARENA_BOT_TOKEN.")
+    async def _play(self, bot: LocalCall) -> None:
+        if not secrets.compare_digest(bot.token.encode(), self._token.encode()):
+            bot.end(UNAUTHENTICATED, "Send the token in ARENA_BOT_TOKEN.")
+            return
         hello = await read_hello(bot)
         if isinstance(hello, Failure):
             self._end(BotEnded(hello.message))
@@ -128,7 +128,7 @@ class Relay:
         finally:
             answers.cancel()
 
-    async def _stay_connected(self, hello: bytes, bot: "PlayContext[bytes, bytes]") -> None:
+    async def _stay_connected(self, hello: bytes, bot: LocalCall) -> None:
         give_up = 0.0
         while True:
             call: Any = self._channel.stream_stream(PLAY_METHOD)(metadata=self._endpoint.metadata)
@@ -146,9 +146,7 @@ class Relay:
                 raise self._endpoint.explain(code, details)
             await asyncio.sleep(_RETRY_SECONDS)
 
-    async def _carry_turns(
-        self, call: "grpc.aio.StreamStreamCall[bytes, bytes]", bot: "PlayContext[bytes, bytes]"
-    ) -> None:
+    async def _carry_turns(self, call: "grpc.aio.StreamStreamCall[bytes, bytes]", bot: LocalCall) -> None:
         while isinstance(data := await call.read(), bytes):
             if self._call is None:
                 self._call = call
@@ -159,10 +157,10 @@ class Relay:
                     continue  # The bot sees one stream, with one welcome.
                 self._welcomed = True
             self.matches += len(play_pb2.PlayResponse.FromString(data).results)
-            await bot.write(data)
+            bot.send(data)
 
-    async def _carry_answers(self, bot: "PlayContext[bytes, bytes]") -> None:
-        while isinstance(data := await bot.read(), bytes):
+    async def _carry_answers(self, bot: LocalCall) -> None:
+        while (data := await bot.read()) is not None:
             # An answer that misses its connection is dropped, and the server asks again.
             with suppress(grpc.aio.AioRpcError, asyncio.InvalidStateError):
                 if self._call:

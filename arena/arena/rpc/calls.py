@@ -13,7 +13,6 @@ from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena.contest.signing_in import WRONG_SECRET_SECONDS
 from arena_engine.errors import ArenaError
-from arena_tournaments.referee.stream import bearer_token
 from arena_tournaments.store.database import StoreError
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -36,6 +35,13 @@ _STATUSES: Final[dict[type[ArenaError], grpc.StatusCode]] = {
     HungUp: grpc.StatusCode.ABORTED,
     ArenaError: grpc.StatusCode.INVALID_ARGUMENT,
 }
+
+
+def bearer_token(context: Context) -> str:
+    for key, value in context.invocation_metadata() or ():
+        if key == "authorization" and isinstance(value, str):
+            return value.strip().rpartition(" ")[2]
+    return ""
 
 
 @asynccontextmanager

@@ -28,7 +28,6 @@ from arena_protocol.v1 import (
 from arena_tournaments.bot_files import this_platform
 from arena_tournaments.bot_files.limits import MAX_BYTES, MAX_FILES
 from arena_tournaments.dispatch.job import MAX_OPEN_DIALLED_IN
-from arena_tournaments.referee.stream import play_handler
 from arena_tournaments.sandbox.sandbox import Sandbox
 
 _ARENA: Final = arena_pb2.DESCRIPTOR.services_by_name["ArenaService"]
@@ -58,7 +57,9 @@ def add_services(
     arena_pb2_grpc.add_ArenaServiceServicer_to_server(methods, server)
     contest_pb2_grpc.add_ContestServiceServicer_to_server(methods, server)
     course_pb2_grpc.add_CourseServiceServicer_to_server(methods, server)
-    server.add_generic_rpc_handlers([play_handler(dial_in.Play)])
+    # With no serializers, the play stream reads and writes plain bytes.
+    play: dict[str, Any] = {"Play": grpc.stream_stream_rpc_method_handler(dial_in.Play)}
+    server.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(_PLAY.full_name, play)])
     checks = health.aio.HealthServicer()
     health_pb2_grpc.add_HealthServicer_to_server(checks, server)
     reflection.enable_server_reflection((*_SERVICES, health.SERVICE_NAME, reflection.SERVICE_NAME), server)

@@ -8,7 +8,6 @@ from contextlib import suppress
 from typing import Final
 
 from arena.contest import dial_in
-from arena.rpc.calls import Context
 from arena_protocol.v1 import play_pb2
 from arena_tournaments.model.faults import Failure, FaultKind, Reply
 from arena_tournaments.model.settings import TimeLimits
@@ -16,7 +15,7 @@ from arena_tournaments.referee.clock import Clock
 from arena_tournaments.referee.failure_streak import DEATHS
 from arena_tournaments.referee.pauses import pauses_in_last, running_time
 from arena_tournaments.referee.seats import Call, Outcome
-from arena_tournaments.referee.stream import Stream, bearer_token
+from arena_tournaments.referee.stream import PlayCall, Stream
 from arena_tournaments.store.database import Database
 
 # A bot that owes a move may be away this long before it forfeits.
@@ -58,14 +57,14 @@ class DialledInBot:
     def available(self) -> bool:
         return self.connected and not self.leaving and running_time() >= self._suspended_until
 
-    def arrive(self, hello: play_pb2.Hello, token: str) -> Stream:
+    def arrive(self, call: PlayCall, hello: play_pb2.Hello, token: str) -> Stream:
         """A new stream takes the place of the old, whose end the server may not have noticed yet."""
         if self.stream:
             self.stream.close(_REPLACED)
         elif self.token and self._asking.locked():
             self._grace = max(0.0, self._grace - max(0.0, running_time() - self._dropped))
         # A bot behind `arena connect` outlives its streams, even a server's restart, so turn ids start from the time.
-        self.stream = Stream(hello, first_id=time.time_ns() // 1000)
+        self.stream = Stream(call, hello, first_id=time.time_ns() // 1000)
         self.token, self.leaving = token, False
         self._arrived.set()
         return self.stream
@@ -161,15 +160,15 @@ class DialledInBots:
         self._bots[bot].leaving = True
 
     async def serve(
-        self, wake: Callable[[], None], bot: str, hello: play_pb2.Hello, context: Context
+        self, wake: Callable[[], None], bot: str, token: str, hello: play_pb2.Hello, call: PlayCall
     ) -> Failure | None:
         """Plays a stream to its end. It gives a failure if the bot should not reconnect."""
         remote = self._named(bot)
-        stream = remote.arrive(hello, bearer_token(context))
+        stream = remote.arrive(call, hello, token)
         wake()
         log.info("%s has dialled in.", bot)
         try:
-            await stream.serve(context)
+            await stream.serve()
         finally:
             remote.depart(stream)
         failure = stream.failure

@@ -75,7 +75,8 @@ class TerminalGame:
         with programs_at(programs, self._setup) as ask:
             while self._advance():
                 if match.seat != self._seat:
-                    turn = match.question(encoder, self._key.match_id(0, 0))
+                    seed = self._key.turn_seed(0, 0, match.playthrough.turn())
+                    turn = encoder.turn_in(match.state, self._key.match_id(0, 0), seed)
                     if failure := match.reply(ask(match.seat, turn)):
                         problem = f"{self._names[match.seat]} has a fault, {failure.kind}: {failure.message}"
                         _say(f"{problem}. It ranks last, and {self._stand_in} plays on for it.", "red")

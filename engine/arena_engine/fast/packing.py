@@ -109,6 +109,31 @@ class Layout:
             setattr(target, names[place], values[place])
 
 
+def read_counted(data: bytes, outer: Layout, inner: Layout, first: i64) -> list[int] | None:
+    """The quick way to read a list of pairs of numbers, of which the first ones count up from `first`.
+
+    It gives the second ones, or None if the message is in any other form. `outer` has the list, and `inner` the pair.
+    """
+    seconds: list[int] = []
+    reader = _Reader(data)
+    try:
+        while reader.at < reader.end:
+            if reader.varint() != outer.numbers[0] << 3 | _SIZED:
+                return None
+            end = reader.end_of(reader.varint())
+            if reader.varint() != inner.numbers[0] << 3 or reader.varint() != first + i64(len(seconds)):
+                return None
+            if reader.varint() != inner.numbers[1] << 3:
+                return None
+            second = reader.varint()
+            if reader.at != end or not 0 <= second < 1 << 31:
+                return None
+            seconds.append(second)
+    except ValueError:
+        return None
+    return seconds
+
+
 def _absent(kind: i64) -> Any:
     if kind >= INTS:
         return []

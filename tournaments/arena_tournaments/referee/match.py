@@ -10,11 +10,9 @@ from arena_engine.general.state import GeneralState
 from arena_engine.records import ranks_after_faults
 from arena_engine.rng import Rng
 from arena_engine.search import Policy
-from arena_engine.state import NOBODY
-from arena_protocol.turns import TurnEncoder
 from arena_tournaments.model.deals import Deal
 from arena_tournaments.model.faults import Failure, Fault, FaultKind, Reply
-from arena_tournaments.model.keys import SEEDS_PER_PAGE, Key
+from arena_tournaments.model.keys import Key
 from arena_tournaments.model.matches import Effort, PlayedMatch, pack_replay, pack_transcript
 from arena_tournaments.model.notes import MatchNote, Note
 from arena_tournaments.referee.pauses import SHORTEST_PAUSE, pauses_in_last
@@ -47,16 +45,17 @@ class Match:
         self.playthrough = Playthrough(state)
         self.faults: list[Fault] = []
         self.notes: list[MatchNote] = []
-        # The seat that has to be asked; NOBODY once the game is over.
-        self.seat = NOBODY
         self._setup = setup
         self._key = key
-        self._page = -1
-        self._seeds: list[int] = []
-        self._house_seed = key.house_seed(deal.number, rotation)
+        self._house_seed: int | None = None
         self._stand_in = stand_in
         self._choosers: dict[int, tuple[Policy, Effort, Rng]] = {}
         self._at_random: dict[int, Effort] = {}
+
+    @property
+    def seat(self) -> int:
+        """The seat that has to be asked, once the match has advanced; NOBODY when the game is over."""
+        return self.state.seat()
 
     def advance(self, until: float) -> bool:
         """Plays on; false if it paused because `perf_counter()` passed `until`."""
@@ -71,15 +70,7 @@ class Match:
             effort.seconds += took if took < SHORTEST_PAUSE else max(0.0, took - sum(pauses_in_last(took)))
             effort.moves += 1
             playthrough.apply(move)
-        self.seat = seat
         return True
-
-    def question(self, encoder: TurnEncoder, match_id: str) -> bytes:
-        """The turn for the seat that has to be asked."""
-        page, place = divmod(self.playthrough.turn(), SEEDS_PER_PAGE)
-        if page != self._page:
-            self._page, self._seeds = page, self._key.turn_seeds(self.deal.number, self.rotation, page)
-        return encoder.turn_in(self.state, match_id, self._seeds[place])
 
     def reply(self, reply: Reply) -> Failure | None:
         """Plays the asked seat's move, or charges it the failure, which is then returned."""
@@ -113,6 +104,8 @@ class Match:
 
     def hand_to(self, bot: House, seat: int) -> None:
         """Has a house bot make that seat's moves from now on."""
+        if self._house_seed is None:
+            self._house_seed = self._key.house_seed(self.deal.number, self.rotation)
         rng = Rng(self._house_seed, seat)
         if bot.choose:
             self._choosers[seat] = bot.choose, bot.effort, rng

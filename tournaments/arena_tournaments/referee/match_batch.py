@@ -5,14 +5,17 @@ import secrets
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import partial
 from time import perf_counter
 from typing import Final
 
+from arena_engine.fast.asking import OpenMatch, TurnQueue, play_replies
 from arena_engine.general.guard import GameFailure
 from arena_engine.state import NOBODY
 from arena_protocol.turns import TurnEncoder, encode_result
 from arena_tournaments.model.deals import Deal
-from arena_tournaments.model.faults import Failure, FaultKind
+from arena_tournaments.model.faults import Failure, FaultKind, Reply
+from arena_tournaments.model.keys import SEEDS_PER_PAGE
 from arena_tournaments.model.matches import BlockResult, Effort
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match import House, Match
@@ -34,29 +37,17 @@ class _Inbox:
     def __init__(self, entrant: int, seat: Seat) -> None:
         self.entrant = entrant
         self.seat = seat
-        self.matches: list[_OpenMatch] = []
-        self.turns: list[bytes] = []
+        self.queue = TurnQueue()
         self.news: list[bytes] = []
         self.asked_at: float | None = None
         self.room_for_notes = _NOTE_BYTES
 
     def backlog(self) -> int:
-        return len(self.turns)
+        return len(self.queue.turns)
 
     def take_news(self) -> bytes:
         news, self.news = b"".join(self.news), []
         return news
-
-
-class _OpenMatch:
-    """A match, with the inboxes of those of its seats that are asked."""
-
-    __slots__ = ("id", "inboxes", "match")
-
-    def __init__(self, match: Match, inboxes: dict[int, _Inbox], id: str) -> None:
-        self.match = match
-        self.inboxes = inboxes
-        self.id = id
 
 
 class MatchBatch:
@@ -68,9 +59,11 @@ class MatchBatch:
         self._report = report
         self._encoder = TurnEncoder(block.setup)
         self._stand_in = House.stand_in(block.setup)
-        self._ready: deque[_OpenMatch] = deque()
+        self._ready: deque[OpenMatch] = deque()
         self._answered = asyncio.Event()
         self._inboxes: list[_Inbox] = []
+        # For each open match with a bot that is asked, the inboxes of those seats.
+        self._asked: dict[OpenMatch, dict[int, _Inbox]] = {}
 
     async def play(self, rotations: Sequence[int], seats: Mapping[tuple[int, int, int], Seat]) -> None:
         """`seats` has one for each entrant, rotation and copy. Several of those may share a seat."""
@@ -88,7 +81,7 @@ class MatchBatch:
 
     def _open(
         self, deal: Deal, rotations: Sequence[int], inbox_at: Mapping[tuple[int, int, int], _Inbox]
-    ) -> Iterator[_OpenMatch]:
+    ) -> Iterator[OpenMatch]:
         block = self._block
         same_cards = all(block.entrants[id].can_replay_deals for id in deal.seats)
         try:
@@ -100,12 +93,17 @@ class MatchBatch:
         for rotation, state in zip(rotations, states, strict=True):
             match = Match(block.setup, block.key, deal, rotation, state, self._stand_in)
             asked = {}
+            queues: list[TurnQueue | None] = [None] * len(deal.seats)
             for number, (entrant, copy) in enumerate(deal.copies(rotation)):
                 if (inbox := inbox_at[entrant, rotation, copy]).seat.join(match, number):
-                    asked[number] = inbox
-            yield _OpenMatch(match, asked, block.key.match_id(deal.number, rotation) if asked else "")
+                    asked[number], queues[number] = inbox, inbox.queue
+            id = block.key.match_id(deal.number, rotation) if asked else ""
+            seeds = partial(block.key.turn_seeds, deal.number, rotation)
+            opened = OpenMatch(match, id, match.playthrough, queues, seeds, SEEDS_PER_PAGE)
+            self._asked[opened] = asked
+            yield opened
 
-    async def _advance_all(self, unopened: Iterator[_OpenMatch]) -> None:
+    async def _advance_all(self, unopened: Iterator[OpenMatch]) -> None:
         until = perf_counter() + _SLICE_SECONDS
         while opened := (self._ready.popleft() if self._ready else next(unopened, None)):
             try:
@@ -121,7 +119,7 @@ class MatchBatch:
         now = perf_counter()
         asked = [inbox.asked_at for inbox in self._inboxes if inbox.asked_at is not None]
         waiting = sorted(
-            (inbox for inbox in self._inboxes if inbox.turns and inbox.asked_at is None), key=_Inbox.backlog
+            (inbox for inbox in self._inboxes if inbox.queue.turns and inbox.asked_at is None), key=_Inbox.backlog
         )
         if not asked and not waiting:
             return False
@@ -136,8 +134,8 @@ class MatchBatch:
             timer.cancel()
         return True
 
-    def _advance(self, opened: _OpenMatch, until: float) -> None:
-        match = opened.match
+    def _advance(self, opened: OpenMatch, until: float) -> None:
+        match: Match = opened.match
         if self._result.spoiled and match.deal.number in self._result.spoiled:
             return
         if not match.advance(until):
@@ -145,35 +143,48 @@ class MatchBatch:
         elif match.seat == NOBODY:
             self._close(opened)
         else:
-            inbox = opened.inboxes[match.seat]
-            inbox.turns.append(match.question(self._encoder, opened.id))
-            inbox.matches.append(opened)
+            opened.queue(self._encoder.turn_in(match.state, opened.id, opened.seed()))
 
-    def _close(self, opened: _OpenMatch) -> None:
+    def _close(self, opened: OpenMatch) -> None:
         played = opened.match.played()
         self._result.matches.append(played)
-        for seat, inbox in opened.inboxes.items():
+        for seat, inbox in self._asked.pop(opened).items():
             fault = next((f"{fault.kind}: {fault.message}" for fault in played.faults if fault.seat == seat), "")
             inbox.news.append(
                 encode_result(opened.id, self._block.setup.game.id, seat, played.scores, played.ranks, fault)
             )
 
     async def _ask(self, inbox: _Inbox) -> None:
-        matches, turns, inbox.matches, inbox.turns = inbox.matches, inbox.turns, [], []
+        queue = inbox.queue
+        matches, turns, queue.matches, queue.turns = queue.matches, queue.turns, [], []
         replies = await inbox.seat.ask(self._block.setup.game.id, turns, inbox.take_news())
-        for opened, reply in zip(matches, replies, strict=True):
-            if type(reply) is not int and (note := getattr(reply, "note", None)) and inbox.room_for_notes > 0:
-                inbox.room_for_notes -= note.size
-                opened.match.add_note(note)
-            try:
-                if (failure := opened.match.reply(reply)) and failure.kind is not FaultKind.FORFEIT:
-                    self._report(inbox.entrant, opened.id, failure)
-            except GameFailure as error:
+        if packer := self._encoder.packer:
+            left = play_replies(matches, replies, packer)
+            unplayed = left.unplayed
+            self._ready.extend(left.stopped)
+            for opened, error in left.broken:
                 self._spoil(opened.match.deal, error)
+        else:
+            unplayed = list(zip(matches, replies, strict=True))
+        for opened, reply in unplayed:
+            self._play_reply(inbox, opened, reply)
+            self._ready.append(opened)
         inbox.asked_at = None
         self._result.batches += 1
-        self._ready.extend(matches)
         self._answered.set()
+
+    def _play_reply(self, inbox: _Inbox, opened: OpenMatch, reply: Reply) -> None:
+        match: Match = opened.match
+        if (note := getattr(reply, "note", None)) and inbox.room_for_notes > 0:
+            inbox.room_for_notes -= note.size
+            match.add_note(note)
+        try:
+            if failure := match.reply(reply):
+                opened.queues[match.seat] = None
+                if failure.kind is not FaultKind.FORFEIT:
+                    self._report(inbox.entrant, opened.id, failure)
+        except GameFailure as error:
+            self._spoil(match.deal, error)
 
     def _spoil(self, deal: Deal, error: Exception) -> None:
         """No match of the deal counts, and no bot is charged."""

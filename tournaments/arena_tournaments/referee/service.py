@@ -3,26 +3,23 @@
 import asyncio
 import secrets
 
-import grpc
-
-from arena_protocol.channels import SERVER_OPTIONS
 from arena_tournaments.model.faults import Failure
+from arena_tournaments.referee.local_server import INVALID_ARGUMENT, UNAUTHENTICATED, LocalCall, LocalServer
 from arena_tournaments.referee.sockets import PrivateSocket
-from arena_tournaments.referee.stream import PlayContext, Stream, bearer_token, play_handler, read_hello
+from arena_tournaments.referee.stream import Stream, read_hello
 
 
 class PlayService:
     def __init__(self) -> None:
         self.socket = PrivateSocket()
         self._expected: dict[str, asyncio.Future[Stream | Failure]] = {}
-        self._server = grpc.aio.server(handlers=[play_handler(self._play)], options=SERVER_OPTIONS)
-        self._server.add_insecure_port(self.socket.target)
+        self._server = LocalServer(self._play)
 
     async def start(self) -> None:
-        await self._server.start()
+        await self._server.start(self.socket.path)
 
     async def stop(self) -> None:
-        await self._server.stop(None)
+        await self._server.stop()
         self.socket.close()
 
     def expect(self) -> tuple[str, asyncio.Future[Stream | Failure]]:
@@ -32,18 +29,17 @@ class PlayService:
         arrival.add_done_callback(lambda _: self._expected.pop(token))
         return token, arrival
 
-    async def _play(self, _requests: object, context: "PlayContext[bytes, bytes]") -> None:
-        arrival = self._expected.get(bearer_token(context))
-        if arrival is None:
-            await context.abort(
-                grpc.StatusCode.UNAUTHENTICATED, "Send the metadata `authorization: Bearer $ARENA_BOT_TOKEN`, once."
-            )
-        hello = await read_hello(context)
+    async def _play(self, call: LocalCall) -> None:
+        if (arrival := self._expected.get(call.token)) is None:
+            call.end(UNAUTHENTICATED, "Send the metadata `authorization: Bearer $ARENA_BOT_TOKEN`, once.")
+            return
+        hello = await read_hello(call)
         if arrival.done():
             return
         if isinstance(hello, Failure):
             arrival.set_result(hello)
-            await context.abort(grpc.StatusCode.INVALID_ARGUMENT, f"The bot {hello.message}.")
-        stream = Stream(hello)
+            call.end(INVALID_ARGUMENT, f"The bot {hello.message}.")
+            return
+        stream = Stream(call, hello)
         arrival.set_result(stream)
-        await stream.serve(context)
+        await stream.serve()

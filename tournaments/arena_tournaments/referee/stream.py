@@ -1,11 +1,10 @@
 """The referee's end of one bot's play stream, whether a worker started the bot or it dialled in."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Sequence
 from itertools import islice
-from typing import Final
+from typing import Final, Protocol
 
-import grpc
 from google.protobuf.message import DecodeError
 
 from arena_engine.errors import counted
@@ -13,13 +12,12 @@ from arena_engine.games import GAMES
 from arena_engine.general.names import is_id
 from arena_protocol import notes
 from arena_protocol.channels import MAX_BATCH, PROTOCOL_VERSION
-from arena_protocol.turns import encode_turns, encode_welcome
+from arena_protocol.turns import encode_turns, encode_welcome, moves_in_order
 from arena_protocol.v1 import play_pb2
 from arena_tournaments.model.faults import Failure, FaultKind, Reply, last_words
 from arena_tournaments.model.notes import Note, NotedMove
 from arena_tournaments.referee.clock import Clock
 
-PlayContext = grpc.aio.ServicerContext
 # Before a timeout is declared, answers that are already on their way get this long to be read.
 _READING_SECONDS: Final = 0.02
 _READING_ROUNDS: Final = 2
@@ -33,22 +31,19 @@ NO_HELLO: Final = Failure(FaultKind.PROTOCOL, "closed its stream without saying 
 _CLOSED: Final = Failure(FaultKind.DISCONNECT, "closed its stream")
 
 
-def play_handler(play: "Callable[[object, PlayContext[bytes, bytes]], Awaitable[None]]") -> grpc.GenericRpcHandler:
-    """Serves the play stream with `play`, which reads and writes plain bytes."""
-    service = play_pb2.DESCRIPTOR.services_by_name["PlayService"].full_name
-    return grpc.method_handlers_generic_handler(service, {"Play": grpc.stream_stream_rpc_method_handler(play)})
+class PlayCall(Protocol):
+    """The gRPC call that carries a stream."""
+
+    async def read(self) -> bytes | None:
+        """The bot's next message, or None at the end."""
+
+    def send(self, message: bytes) -> None:
+        """It does not wait, and does not fail."""
 
 
-def bearer_token(context: "PlayContext[object, object] | PlayContext[bytes, bytes]") -> str:
-    for key, value in context.invocation_metadata() or ():
-        if key == "authorization" and isinstance(value, str):
-            return value.strip().rpartition(" ")[2]
-    return ""
-
-
-async def read_hello(context: "PlayContext[bytes, bytes]") -> play_pb2.Hello | Failure:
-    data = await context.read()
-    if not isinstance(data, bytes):
+async def read_hello(call: PlayCall) -> play_pb2.Hello | Failure:
+    data = await call.read()
+    if data is None:
         return NO_HELLO
     try:
         request = play_pb2.PlayRequest.FromString(data)
@@ -70,32 +65,30 @@ async def read_hello(context: "PlayContext[bytes, bytes]") -> play_pb2.Hello | F
 class Stream:
     """Asks one batch of turns at a time. Late, repeated and unknown answers are dropped."""
 
-    def __init__(self, hello: play_pb2.Hello, first_id: int = 1) -> None:
+    def __init__(self, call: PlayCall, hello: play_pb2.Hello, first_id: int = 1) -> None:
         self.games = tuple(hello.games)
         self._any_game = hello.any_game
         self.batch_size = min(max(1, hello.batch_size), MAX_BATCH)
         self.failure: Failure | None = None
-        self._outbox: asyncio.Queue[bytes | None] = asyncio.Queue()
-        self._outbox.put_nowait(encode_welcome(hello))
+        self._call = call
         self._first_id = first_id
         self._replies: list[Reply | None] = []
         self._owed = 0
         # Answers to this batch that named a turn which was never asked.
         self._unknown = 0
+        # How many have come in the order of their turns.
+        self._in_order = 0
         self._lowest_id = first_id
         self._clock: Clock | None = None
         self._wakeup: asyncio.Future[None] | None = None
+        call.send(encode_welcome(hello))
+        self._reader = asyncio.create_task(self._read())
 
-    async def serve(self, context: "PlayContext[bytes, bytes]") -> None:
-        """Carries messages both ways until the stream ends."""
-        reader = asyncio.create_task(self._read(context))
+    async def serve(self) -> None:
+        """Returns when the stream ends."""
         try:
-            while (data := await self._outbox.get()) is not None:
-                await context.write(data)
-        except (grpc.aio.BaseError, asyncio.InvalidStateError):
-            pass
+            await asyncio.wait((self._reader,))
         finally:
-            reader.cancel()
             self.close()
 
     def claims(self, game: str) -> tuple[str, ...]:
@@ -111,12 +104,13 @@ class Stream:
         return batch[: max(1, _BATCH_BYTES // max(map(len, turns)))]
 
     def send(self, data: bytes) -> None:
-        self._outbox.put_nowait(data)
+        if not self.failure:
+            self._call.send(data)
 
     def close(self, failure: Failure = _CLOSED) -> None:
         if self.failure is None:
             self.failure = failure
-            self._outbox.put_nowait(None)
+            self._reader.cancel()
             self._wake()
 
     async def ask(
@@ -126,10 +120,9 @@ class Stream:
         self._first_id += len(self._replies)
         replies: list[Reply | None] = [None] * len(turns)
         self._replies = replies
-        self._owed, self._unknown = len(turns), 0
+        self._owed, self._unknown, self._in_order = len(turns), 0, 0
         self._clock = clock
         self.send(news + encode_turns(turns, self._first_id, int(clock.shown() * 1000)))
-        await asyncio.sleep(0)  # The message leaves before the clock starts.
         clock.start()
         try:
             failure = await self._await_answers(clock)
@@ -169,16 +162,27 @@ class Stream:
         if self._wakeup and not self._wakeup.done():
             self._wakeup.set_result(None)
 
-    async def _read(self, context: "PlayContext[bytes, bytes]") -> None:
+    async def _read(self) -> None:
         try:
-            while isinstance(data := await context.read(), bytes):
-                self._receive(play_pb2.PlayRequest.FromString(data))
+            while not self.failure and (data := await self._call.read()) is not None:
+                if not self._receive_usual(data):
+                    self._receive(play_pb2.PlayRequest.FromString(data))
         except DecodeError:
             self.close(_GARBAGE)
-        except grpc.aio.BaseError:
-            pass
         finally:
             self.close()
+
+    def _receive_usual(self, data: bytes) -> bool:
+        """Nearly every message has only moves, for the next turns in order. Those are read ten times as fast."""
+        done = self._in_order
+        if self._clock is None or done + self._owed != len(self._replies):
+            return False
+        if not (moves := moves_in_order(data, self._first_id + done)) or len(moves) > self._owed:
+            return False
+        if self._credit(len(moves)):
+            self._in_order += len(moves)
+            self._replies[done : self._in_order] = moves
+        return True
 
     def _receive(self, request: play_pb2.PlayRequest) -> None:
         if len(request.answers) > _MAX_ANSWERS:
@@ -196,16 +200,20 @@ class Stream:
                 fresh[index] = _with_note(reply, answer) if answer.note or answer.numbers else reply
             elif index >= len(replies) or answer.turn_id < self._lowest_id:
                 self._unknown += 1
-        if not fresh:
-            return
-        if self._clock.answered(len(fresh)):
+        if fresh and self._credit(len(fresh)):
             for index, reply in fresh.items():
                 replies[index] = reply
-            self._owed -= len(fresh)
+
+    def _credit(self, answers: int) -> bool:
+        """Whether these answers came in time."""
+        assert self._clock
+        if in_time := self._clock.answered(answers):
+            self._owed -= answers
         else:
             self._clock = None
-        if not self._owed or self._clock is None:
+        if not self._owed or not in_time:
             self._wake()
+        return in_time
 
 
 def _failure_in(answer: play_pb2.Answer) -> Failure:

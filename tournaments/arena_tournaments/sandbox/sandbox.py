@@ -30,7 +30,7 @@ exit 2
 """
 # The packages that every Python bot can count on, and their modules.
 PACKAGES: Final = ("card-arena", "grpcio", "numpy", "protobuf")
-MODULES: Final = ("arena_bots", "arena_engine", "arena_protocol", "grpc", "numpy")
+MODULES: Final = ("arena_bots", "arena_engine", "arena_protocol", "grpc", "h2", "numpy")
 # A server always has it, and an entrant's small install does not.
 NUMPY: Final = "numpy"
 VERSION_COMMANDS: Final = {"python": [sys.executable, "-V"], "node": ["node", "-v"], "java": ["java", "--version"]}
