@@ -13,7 +13,7 @@ from typing import Final
 from arena_engine.errors import ArenaError
 
 LIBRARIES: Final = (
-    *("charset-normalizer", "filelock", "grpcio", "h2", "librt", "mypy-extensions"),
+    *("charset-normalizer", "filelock", "grpcio", "h2", "hyperframe", "librt", "mypy-extensions"),
     *("packaging", "protobuf", "psutil", "pydantic", "rich", "typer"),
 )
 _PACKAGES: Final = ("arena", "arena_tournaments", "arena_bots", "arena_protocol", "arena_engine")

@@ -89,9 +89,11 @@ class Job:
         return self._unplayed[event.id]
 
     def full_block(self, event: Event) -> int:
+        if (slowest := self.pace.slowest(event.id)) is None:
+            return 0
         # A round has a block of each game, and should be in before the time is up.
         in_time = _LAST_BLOCKS_SHARE * (self._ends - time.time()) / (QUICK_FACTOR * len(self.schedule.plan.events))
-        return min(MAX_BLOCK_DEALS, int(min(BLOCK_SECONDS, in_time * self.workers) / self.pace.slowest(event.id)))
+        return max(1, min(MAX_BLOCK_DEALS, int(min(BLOCK_SECONDS, in_time * self.workers) / slowest)))
 
     def is_free(self, event: Event, entrant: int) -> bool:
         return self._limit_for(event, entrant) > 0

@@ -7,7 +7,7 @@ from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.referee.block import Block
 
 BLOCK_SECONDS: Final = 5.0
-# What a batch costs, however few turns it holds. More deals make batches fuller, and hardly more numerous.
+# What a batch may cost, however few turns it holds. More deals make batches fuller, and hardly more numerous.
 _BATCH_SECONDS: Final = 0.001
 _FASTEST_GROWTH: Final = 10
 _THIN_BATCH: Final = 16
@@ -28,8 +28,8 @@ class Pace:
         """A deal with a bot that has not been timed yet fills a block by itself."""
         return max(self._seconds.get((event, entrant), BLOCK_SECONDS) for entrant in bots)
 
-    def slowest(self, event: int) -> float:
-        return max((seconds for (each, _), seconds in self._seconds.items() if each == event), default=BLOCK_SECONDS)
+    def slowest(self, event: int) -> float | None:
+        return max((seconds for (each, _), seconds in self._seconds.items() if each == event), default=None)
 
     def learn(self, block: Block, result: BlockResult) -> None:
         seconds = _seconds_per_deal(block, result)

@@ -54,11 +54,14 @@ class RoundRobin(Schedule):
             return math.inf  # Nothing can get out of step.
         had = min(turns.given * turns.share for turns in unfinished)
         least = max(1.0, so_far.workers * unfinished[0].share / len(unfinished))
+        has_programs = any(bot.is_program for bot in self.plan.entrants.values())
+        # A block with programs costs about a second however thin it is. So the first round only times them, and each
+        # later one fills a block of each game.
         if not had:
-            return _FIRST_ROUND_DEALS * least
-        if any(bot.is_program for bot in self.plan.entrants.values()):
-            # A block with programs costs about a second however thin it is, so a round fills one of each game.
-            least = max(least, min(so_far.full_block(turns.event) * turns.share for turns in unfinished))
+            return least if has_programs else _FIRST_ROUND_DEALS * least
+        if has_programs:
+            timed = filter(None, (so_far.full_block(turns.event) * turns.share for turns in unfinished))
+            least = max(least, min(timed, default=0))
         return had + max(least, _GROWTH * had)
 
 

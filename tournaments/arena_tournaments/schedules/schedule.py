@@ -42,7 +42,7 @@ class SoFar(Protocol):
         """How many of the deals in `rounds` are not in yet."""
 
     def full_block(self, event: Event) -> int:
-        """How many deals fill a block, at the pace of the slowest bot that has been timed."""
+        """How many deals fill a block, at the pace of the slowest bot that has been timed; 0 if none has."""
 
     @property
     def workers(self) -> int: ...
