@@ -1,5 +1,6 @@
 import json
 import math
+import shutil
 
 import pytest
 
@@ -10,7 +11,7 @@ from support import arena
 @pytest.mark.slow
 def test_each_row_is_measured_beside_its_peer(tmp_path):
     rows = json.loads(arena("bench", "--size", 0.002, "--json", cwd=tmp_path).stdout)["rows"]
-    assert len({row["work"] for row in rows}) == len(rows) == 10
+    assert len({row["work"] for row in rows}) == len(rows) == 11 + bool(shutil.which("go"))
     assert all(0 < row[side] < math.inf for row in rows for side in ("ours", "theirs"))
 
     by_game = [row for row in rows if row["by_game"]]
@@ -25,7 +26,7 @@ def test_each_row_is_measured_beside_its_peer(tmp_path):
 @pytest.mark.release
 def test_every_benchmark_at_scale_runs_at_a_small_size_and_loses_nothing(tmp_path):
     bounds = json.loads(arena("bench", "--scale", "--size", 0.005, "--json", cwd=tmp_path, timeout=900).stdout)["scale"]
-    assert len({bound["what"] for bound in bounds}) == len(bounds) == 27
+    assert len({bound["what"] for bound in bounds}) == len(bounds) == 28
     measured = {bound["what"]: bound["value"] for bound in bounds}
     failures = [what for what in measured if what.endswith(("lost or faulted", "lost", "by their arrival"))]
     assert [measured.pop(what) for what in failures] == [0, 0, 0]

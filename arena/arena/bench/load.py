@@ -170,7 +170,7 @@ def _long_ladder(versions: int) -> Iterator[Bound]:
 
         def play(newest: int, lineups: int) -> None:
             """The version of that id meets its contemporaries, and sometimes `greedy`, whose id is 1."""
-            result, first = BlockResult(""), recorder.next_deal(event.id)
+            matches, first = [], recorder.next_deal(event.id)
             others = [1, *(id for id in range(max(2, newest - TEAMS), max(newest, TEAMS)) if id != newest)]
             for number in range(20 * lineups):
                 if not number % 20:
@@ -179,9 +179,9 @@ def _long_ladder(versions: int) -> Iterator[Bound]:
                     seated = Deal(0, seats).rotated(rotation)
                     luck = [rng.gauss(strengths[id], 2) for id in seated]
                     ranks = [1 + sum(other > own for other in luck) for own in luck]
-                    result.matches.append(PlayedMatch(first + number, rotation, seated, ranks, ranks, [], b""))
+                    matches.append(PlayedMatch(first + number, rotation, seated, ranks, ranks, [], b""))
             recorder.add_round([Fixture(event.id, seats, first, 20 * lineups)])
-            recorder.keep(event.id, result)
+            recorder.keep(event.id, BlockResult("", matches))
 
         def seconds_until_fitted() -> float:
             began, (stored,) = time.perf_counter(), tournaments.find(db, LADDER).events

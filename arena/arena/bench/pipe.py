@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from itertools import cycle
+from statistics import median
 from typing import Final
 
 from arena_engine import playout
@@ -31,13 +31,13 @@ def pipe_pair(seconds: float) -> float:
                 state.apply(move)
     with subprocess.Popen([sys.executable, "-c", BOT], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as bot:
         assert bot.stdin and bot.stdout
-        answered, began = 0, 0.0
-        for turn in cycle(turns):
-            bot.stdin.write(json.dumps(turn) + "\n")
-            bot.stdin.flush()
-            json.loads(bot.stdout.readline())
-            if not began:
-                began = time.perf_counter()
-            elif (answered := answered + 1) % len(turns) == 0 and time.perf_counter() - began > seconds:
-                break
-        return answered / (time.perf_counter() - began)
+        rates: list[float] = []
+        ends = time.perf_counter() + seconds
+        while len(rates) < 2 or time.perf_counter() < ends:
+            began = time.perf_counter()
+            for turn in turns:
+                bot.stdin.write(json.dumps(turn) + "\n")
+                bot.stdin.flush()
+                json.loads(bot.stdout.readline())
+            rates.append(len(turns) / (time.perf_counter() - began))
+        return median(rates[1:])  # The first has the bot's start in it.

@@ -36,6 +36,8 @@ class Run:
     answers: int = 0
     seconds: float = 0.0
     first_block_seconds: float = 0.0
+    # The time for which workers had bots in play.
+    play_seconds: float = 0.0
     # The share of the workers' time that went on starting processes.
     starting: float = 0.0
     driver_cpu_seconds: float = 0.0
@@ -53,16 +55,22 @@ def limited(workers: Workers, count: int) -> Iterator[Workers]:
         workers.limit = limit
 
 
-def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **flags: Any) -> Run:
-    """Plays the `house` bots and so many Python kit bots that read their view."""
+def _driver_cpu() -> float:
+    """Of this process, and of the child that speaks to Ray for it."""
+    children = [child for child in psutil.Process().children() if "ray_driver" in " ".join(child.cmdline())]
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
+
+
+def measure(workers: Workers, bots: Sequence[str] = (), readers: int = 0, **flags: Any) -> Run:
+    """Plays `bots` and so many Python kit bots that read their view."""
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"reader{number}.py") for number in range(readers)]
         for file in files:
             file.write_text(READER)
         db, run, driver = Database(Path(folder, "data"), create=True), Run(), psutil.Process()
-        began, cpu = time.perf_counter(), time.process_time()
-        bots = [local_bots.find_bot(str(spec)) for spec in (*house, *files)]
-        tournament = running.start(db, running.plan_locally(gather_settings(None, flags), bots), None, "bench")
+        began, cpu = time.perf_counter(), _driver_cpu()
+        found = [local_bots.find_bot(str(spec)) for spec in (*bots, *files)]
+        tournament = running.start(db, running.plan_locally(gather_settings(None, flags), found), None, "bench")
 
         def watch() -> None:
             run.driver_peak_bytes = max(run.driver_peak_bytes, driver.memory_info().rss)
@@ -70,14 +78,16 @@ def measure(workers: Workers, house: Sequence[str] = (), readers: int = 0, **fla
                 run.first_block_seconds = time.perf_counter() - began
 
         drive(running.remaining_job(db, tournament, None), workers, watch)
-        run.seconds, run.driver_cpu_seconds = time.perf_counter() - began, time.process_time() - cpu
+        run.seconds, run.driver_cpu_seconds = time.perf_counter() - began, _driver_cpu() - cpu
         run.matches = tournaments.matches_played(db, tournament.id)
         workload = browsing.workload(db)
-        if run.matches != tournament.matches_planned or workload.faults:
+        may_end_early = "schedule" in flags
+        if (run.matches != tournament.matches_planned and not may_end_early) or workload.faults:
             raise RuntimeError(f"The benchmark's tournament went wrong: {run.matches} matches, {workload}.")
         for event in tournament.events:
             opened = partial(reopened, event.setup) if event.setup.game.is_general else unpack_replay
             run.moves += sum(len(opened(match.replay)[1]) for match in matches.of_event(db, event))
         run.answers, run.stored_bytes = workload.answers, workload.stored_bytes
+        run.play_seconds = workload.play_seconds
         run.starting = workload.start_seconds / (workload.start_seconds + workload.play_seconds)
         return run

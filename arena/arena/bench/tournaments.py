@@ -1,16 +1,25 @@
 """Whole tournaments beside their peers, by wall time."""
 
-from collections.abc import Iterator
-from statistics import mean
+import shutil
+import tempfile
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from statistics import mean, median_low
+from typing import Final
 
 from arena.bench.engine import Hearts, load_open_spiel, rates
 from arena.bench.pipe import pipe_pair
 from arena.bench.row import Row
-from arena.bench.runs import limited, measure
+from arena.bench.runs import Run, limited, measure
+from arena_bots.scaffold import create_bot
+from arena_tournaments.bot_files import build_bot, load_bot
 from arena_tournaments.workers.workers import Workers
 
+_TRIES: Final = 3
 
-def rows(two: Workers, size: float) -> Iterator[Row]:
+
+def rows(two: Workers, size: float, say: Callable[[str], None]) -> Iterator[Row]:
     """`two` has two workers. Each peer is measured before and after us, so that a drift in the machine cancels."""
 
     def deals(full: int) -> int:
@@ -18,18 +27,21 @@ def rows(two: Workers, size: float) -> Iterator[Row]:
 
     measure(two, ["random", "search:sims=20"], deals=2)  # Both workers load our code.
 
-    before = pipe_pair(3 * size)
-    run = measure(two, readers=4, deals=deals(1500))
-    theirs = mean([before, pipe_pair(3 * size)])
-    yield Row(
-        "Four Python bots over gRPC, stored",
-        "JSON lines on a pipe",
-        "turns/s",
-        run.answers / run.seconds,
-        theirs,
-        3,
-        10,
-    )
+    def beside_the_pipe(work: str, play: Callable[[], Run], must: float, aim: float) -> Row:
+        before, run = pipe_pair(3 * size), play()
+        theirs = mean([before, pipe_pair(3 * size)])
+        return Row(work, "JSON lines on a pipe", "turns/s", run.answers / run.seconds, theirs, must, aim)
+
+    python = partial(measure, two, readers=4)
+    yield beside_the_pipe("Four Python bots over gRPC, stored", partial(python, deals=deals(1500)), 7, 12)
+    small = partial(beside_the_pipe, "The same, at the default 100 deals", partial(python, deals=deals(100)), 3, 6)
+    yield _middle(small, size)
+    if shutil.which("go"):
+        with tempfile.TemporaryDirectory() as folder:
+            play = partial(measure, two, [_built_starter(Path(folder, "go"))] * 4, deals=deals(1500))
+            yield beside_the_pipe("Four Go bots over gRPC, stored", play, 12, 25)
+    else:
+        say("There is no `go` on the PATH, so Go bots are not measured.")
 
     hearts = {"loop": Hearts(load_open_spiel()).loop}
     for work, games, full, must, aim in (
@@ -42,9 +54,27 @@ def rows(two: Workers, size: float) -> Iterator[Row]:
         theirs = mean([before, rates(hearts, 2 * size)["loop"]])
         yield Row(work, "OpenSpiel from a Python loop", "moves/s", run.moves / run.seconds, theirs, must, aim)
 
-    searchers = ["search" if size >= 0.1 else "search:sims=20"] * 4
-    with limited(two, 1) as one:
-        alone = measure(one, searchers, deals=deals(4), seed="1")
-    together = measure(two, searchers, deals=deals(4), seed="1")
-    ours, theirs = together.moves / together.seconds, alone.moves / alone.seconds
-    yield Row("search house bots, two workers", "one worker", "moves/s", ours, theirs, 1.7, 1.9)
+    def two_beside_one() -> Row:
+        search = partial(measure, bots=[f"search:sims={200 if size >= 0.1 else 20}"] * 4, deals=deals(4), seed="1")
+        with limited(two, 1) as one:
+            alone = search(one)
+        together = search(two)
+        ours, theirs = together.moves / together.seconds, alone.moves / alone.seconds
+        return Row("search house bots, two workers", "one worker", "moves/s", ours, theirs, 1.7, 1.9)
+
+    yield _middle(two_beside_one, size)
+
+
+def _middle(row: Callable[[], Row], size: float) -> Row:
+    """A short run is at the mercy of the machine's speed just then, so it is made several times."""
+    tries = [row() for _ in range(_TRIES if size >= 0.1 else 1)]
+    middle = median_low(each.ratio for each in tries)
+    return next(each for each in tries if each.ratio == middle)
+
+
+def _built_starter(folder: Path) -> str:
+    """The starter decodes every view. Its `build` line is then dropped, since building is no part of a run's time."""
+    create_bot(folder.name, folder)
+    build_bot(load_bot(folder))
+    (folder / "bot.toml").write_text('run = "bin/bot"\ninclude = ["bin"]\n')
+    return str(folder)

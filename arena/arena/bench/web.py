@@ -46,7 +46,7 @@ def _site(folder: Path, matches: int) -> tuple[ASGIApp, str]:
     tournament = tournaments.create(db, None, Plan(key, entrants, [Event(0, setup, key, [()], deals)]))
     (event,) = tournament.events
     for first in range(0, deals, _DEALS_PER_BLOCK):
-        result = BlockResult("")
+        played = []
         for number in range(first, min(first + _DEALS_PER_BLOCK, deals)):
             deal = Deal(number, tuple(rng.sample(range(1, BOTS + 1), len(seats))))
             for rotation in seats:
@@ -54,8 +54,8 @@ def _site(folder: Path, matches: int) -> tuple[ASGIApp, str]:
                 scores = [id + int(rng.random() * 3 * BOTS) for id in seated]
                 ordered = sorted(scores)
                 ranks = [ordered.index(score) + 1 for score in scores]
-                result.matches.append(PlayedMatch(number, rotation, seated, scores, ranks, [], b""))
-        Recorder(db, tournament).keep(event.id, result)
+                played.append(PlayedMatch(number, rotation, seated, scores, ranks, [], b""))
+        Recorder(db, tournament).keep(event.id, BlockResult("", played))
     current_tables(db, tournaments.find(db, tournament.name))
     return create_app(db), ServerLinks(tournament.id).table(event.id)
 

@@ -9,6 +9,9 @@ import (
 	"log"
 	"os"
 	"runtime/debug"
+	"strings"
+	"sync"
+	"time"
 
 	"google.golang.org/grpc"
 	"google.golang.org/grpc/credentials/insecure"
@@ -20,6 +23,7 @@ import (
 
 func main() {
 	log.SetFlags(0)
+	debug.SetGCPercent(400) // Decoding turns makes much short-lived garbage.
 	address := os.Getenv("ARENA_BOT_ADDRESS")
 	if address == "" {
 		log.Fatal("ARENA_BOT_ADDRESS is not set, because the arena starts its bots. Try: arena check .")
@@ -30,7 +34,9 @@ func main() {
 }
 
 func play(address, token string) error {
-	channel, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy())
+	// With windows this large, a whole batch arrives in one piece.
+	channel, err := grpc.NewClient(address, grpc.WithTransportCredentials(insecure.NewCredentials()), grpc.WithNoProxy(),
+		grpc.WithInitialWindowSize(4<<20), grpc.WithInitialConnWindowSize(4<<20))
 	if err != nil {
 		return err
 	}
@@ -41,8 +47,9 @@ func play(address, token string) error {
 		return err
 	}
 	// A failed Send needs no handling: the next Recv gives the reason.
-	_ = stream.Send(&arena.PlayRequest{Hello: &arena.Hello{ProtocolVersion: 1, BatchSize: 256, AnyGame: true}})
+	_ = stream.Send(&arena.PlayRequest{Hello: &arena.Hello{ProtocolVersion: 1, BatchSize: 1024, AnyGame: true}})
 
+	out := &outbox{stream: stream}
 	catalogues := map[string]*arena.Catalogue{}
 	for {
 		response, err := stream.Recv()
@@ -52,10 +59,37 @@ func play(address, token string) error {
 		for _, catalogue := range response.GetWelcome().GetCatalogues() {
 			catalogues[catalogue.Game] = catalogue
 		}
-		// The clock gains time with each answer, so none waits for the rest of its batch.
 		for _, turn := range response.Turns {
-			_ = stream.Send(&arena.PlayRequest{Answers: []*arena.Answer{answer(turn, catalogues[turn.Game])}})
+			out.add(answer(turn, catalogues[turn.Game]))
 		}
+		out.send()
+	}
+}
+
+// outbox gathers answers, since a message costs more than a quick move.
+// The clock gains time with each answer that arrives, so none is held for more than 50 ms.
+type outbox struct {
+	sync.Mutex
+	stream  arena.PlayService_PlayClient
+	answers []*arena.Answer
+	timer   *time.Timer
+}
+
+func (out *outbox) add(made *arena.Answer) {
+	out.Lock()
+	defer out.Unlock()
+	if out.answers = append(out.answers, made); len(out.answers) == 1 {
+		out.timer = time.AfterFunc(50*time.Millisecond, out.send)
+	}
+}
+
+func (out *outbox) send() {
+	out.Lock()
+	defer out.Unlock()
+	if len(out.answers) > 0 {
+		out.timer.Stop()
+		_ = out.stream.Send(&arena.PlayRequest{Answers: out.answers})
+		out.answers = nil
 	}
 }
 
@@ -64,8 +98,10 @@ func answer(turn *arena.Turn, catalogue *arena.Catalogue) (made *arena.Answer) {
 	made = &arena.Answer{TurnId: turn.Id}
 	defer func() {
 		if cause := recover(); cause != nil {
-			made.Error = proto.String(fmt.Sprintf("%s\npanic: %v", debug.Stack(), cause))
-			log.Print(made.GetError())
+			report := fmt.Sprintf("%s\npanic: %v", debug.Stack(), cause)
+			log.Print(report)
+			// A full batch of errors has to fit in one message.
+			made.Error = proto.String(strings.ToValidUTF8(report[max(0, len(report)-3000):], ""))
 		}
 	}()
 	made.Move = proto.Int32(choose(turn, catalogue))

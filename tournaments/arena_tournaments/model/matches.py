@@ -40,7 +40,7 @@ class Effort:
 class BlockResult:
     node: str
     # Whole deals only, in schedule order.
-    matches: list[PlayedMatch] = field(default_factory=list)
+    matches: Sequence[PlayedMatch] = field(default_factory=list)
     # Deals that a bug of ours or of the game's spoiled, each with its traceback.
     spoiled: dict[int, str] = field(default_factory=dict)
     # What the game did, if it spoiled any.

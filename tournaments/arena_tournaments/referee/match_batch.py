@@ -16,7 +16,7 @@ from arena_protocol.turns import TurnEncoder, encode_result
 from arena_tournaments.model.deals import Deal
 from arena_tournaments.model.faults import Failure, FaultKind, Reply
 from arena_tournaments.model.keys import SEEDS_PER_PAGE
-from arena_tournaments.model.matches import BlockResult, Effort
+from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match import House, Match
 from arena_tournaments.referee.seats import Seat
@@ -51,9 +51,10 @@ class _Inbox:
 
 
 class MatchBatch:
-    """Plays some rotations of a block's deals into `result`."""
+    """Plays some rotations of a block's deals into `played`, and notes the rest in `result`."""
 
     def __init__(self, block: Block, result: BlockResult, report: Callable[[int, str, Failure], None]) -> None:
+        self.played: list[PlayedMatch] = []
         self._block = block
         self._result = result
         self._report = report
@@ -147,7 +148,7 @@ class MatchBatch:
 
     def _close(self, opened: OpenMatch) -> None:
         played = opened.match.played()
-        self._result.matches.append(played)
+        self.played.append(played)
         for seat, inbox in self._asked.pop(opened).items():
             fault = next((f"{fault.kind}: {fault.message}" for fault in played.faults if fault.seat == seat), "")
             inbox.news.append(

@@ -11,6 +11,7 @@ from typing import Final
 
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import Failure, FaultKind
+from arena_tournaments.model.match_columns import MatchColumns
 from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.model.params import has_one_process
 from arena_tournaments.referee.block import Block
@@ -84,6 +85,7 @@ class Referee:
         for rotations in waves:
             batch = MatchBatch(block, result, lambda id, match, failure: failures[id].append((match, failure)))
             await self._play_rotations(block, rotations, batch, result, relay)
+            result.matches = [*result.matches, *batch.played]
         for id in block.entrants:
             output = bots[id].program.output.take() if id in bots else ""
             if log := output + _notes(failures[id], output):
@@ -92,7 +94,7 @@ class Referee:
                 result.suspended[id] = failure
         result.put_off = _forfeited_by(result.suspended.keys() - block.suspended.keys(), result) - result.spoiled.keys()
         unplayed = result.put_off | result.spoiled.keys()
-        result.matches = sorted(match for match in result.matches if match.deal not in unplayed)
+        result.matches = MatchColumns(sorted(match for match in result.matches if match.deal not in unplayed))
         return result
 
     async def _play_rotations(

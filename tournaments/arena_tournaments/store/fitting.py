@@ -12,6 +12,7 @@ from arena_engine import Setup
 from arena_engine.errors import counted
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.faults import FaultKind
+from arena_tournaments.model.match_columns import FAULTED, FRACTION
 from arena_tournaments.model.params import has_one_process
 from arena_tournaments.model.plan import Event
 from arena_tournaments.model.results import Bools, BotDetails, Floats, Ints, Results
@@ -21,7 +22,6 @@ from arena_tournaments.ratings.scale import on_scale
 from arena_tournaments.ratings.table import Row, Table
 from arena_tournaments.store import disqualifications, matches, tournaments
 from arena_tournaments.store.database import Database
-from arena_tournaments.store.matches import FAULTED, FRACTION
 from arena_tournaments.store.tournaments import EventProgress, Tournament
 
 # A dialled-in bot can change unseen, so on a ladder only so many of its latest deals count.

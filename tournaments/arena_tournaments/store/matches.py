@@ -1,14 +1,12 @@
 """Reading matches back: as they were played, or as records."""
 
-import json
-import struct
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, Final
 
 from arena_tournaments.model.entrants import Entrant
-from arena_tournaments.model.faults import Fault
 from arena_tournaments.model.keys import Key
-from arena_tournaments.model.matches import PlayedMatch, bare_record, exact_scores
+from arena_tournaments.model.match_columns import unpack_match
+from arena_tournaments.model.matches import PlayedMatch, bare_record
 from arena_tournaments.store import final_secrets, notes, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tournaments import EventProgress, Tournament
@@ -17,9 +15,6 @@ _PAGE_DEALS: Final = 128
 _SELECT: Final = (
     "SELECT deal, rotation, outcome, faults, data, notes FROM matches JOIN replays ON match = id WHERE event = ?"
 )
-# The bits of a seat's mark in an outcome. A fraction is there as a float32, for sums, and exactly in the replay.
-FAULTED: Final = 1
-FRACTION: Final = 2
 
 # Whether the reader may see what an entrant's faults and notes say. They can quote the bot's own output.
 MayRead = Callable[[Entrant], bool]
@@ -99,9 +94,4 @@ def record_of(
 def _match(
     deal: int, rotation: int, outcome: bytes, faults: str | None, replay: bytes, noted: str | None
 ) -> PlayedMatch:
-    values = struct.unpack(f"<{len(outcome) // 4}i", outcome)
-    n = len(values) // 4
-    listed = [Fault(*fault) for fault in json.loads(faults)] if faults else []
-    scores = exact_scores(replay) if max(values[3 * n :]) & FRACTION else list(values[n : 2 * n])
-    ranks = list(values[2 * n : 3 * n])
-    return PlayedMatch(deal, rotation, values[:n], scores, ranks, listed, replay, notes.read(noted) or ())
+    return unpack_match(deal, rotation, outcome, faults, replay, notes.read(noted) or ())

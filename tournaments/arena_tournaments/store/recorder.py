@@ -2,19 +2,18 @@
 
 import json
 import sqlite3
-import struct
-from collections import Counter
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Final
 
 from arena_tournaments.model.deals import Fixture, Round
+from arena_tournaments.model.match_columns import MatchColumns
 from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
 from arena_tournaments.model.plan import Event
 from arena_tournaments.ratings.findings import Findings
 from arena_tournaments.store import ladder, notes, rounds, tournaments
 from arena_tournaments.store.database import Database
-from arena_tournaments.store.matches import FRACTION
 from arena_tournaments.store.tournaments import Tournament
 
 if TYPE_CHECKING:
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
 # A log keeps its beginning, where the first error is, and its latest part.
 LOG_HEAD: Final = 32_000
 LOG_TAIL: Final = 224_000
+_ROWS_AT_ONCE: Final = 64
 _LOG_GAP: Final = "\n[arena] Older output was dropped here.\n"
 
 
@@ -88,15 +88,15 @@ class Recorder:
                 self.keep(event, result, workers, budget_left)
 
     def keep(self, event: int, result: BlockResult, workers: int = 1, budget_left: float | None = None) -> None:
-        players = len(result.matches[0].seats) if result.matches else 1
-        deals = len(result.matches) // players
         with self._db.transaction() as connection:
             if erased := tournaments.erased_entrants(self._db, self._tournament) & result.effort.keys():
                 result = _without_words_of(erased, result)  # They were erased while this block was in play.
-            _insert_matches(connection, event, players, result.matches)
-            _count_appearances(connection, event, result)
-            _count_faults(connection, event, result.matches)
-            notes.keep(connection, event, result.matches)
+            matches = result.matches if isinstance(result.matches, MatchColumns) else MatchColumns(result.matches)
+            deals, unusual = matches.rotations.count(0), list(matches.unusual.values())
+            _insert_matches(connection, event, matches)
+            _count_appearances(connection, event, matches, result.effort)
+            _count_faults(connection, event, unusual)
+            notes.keep(connection, event, unusual)
             connection.execute(
                 "UPDATE events SET played = played + ?, revision = revision + 1 WHERE id = ?", (deals, event)
             )
@@ -138,32 +138,37 @@ def _without_words_of(entrants: set[int], result: BlockResult) -> BlockResult:
     )
 
 
-def _insert_matches(connection: sqlite3.Connection, event: int, players: int, matches: list[PlayedMatch]) -> None:
+def _insert_matches(connection: sqlite3.Connection, event: int, matches: MatchColumns) -> None:
     first = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM matches").fetchone()[0]
-    pack = struct.Struct(f"<{4 * players}i").pack
-    clean = [0] * players
-    rows = []
-    for id, (deal, rotation, seats, scores, ranks, faults, _, _) in enumerate(matches, first):
-        marks = [any(fault.seat == seat for fault in faults) for seat in range(players)] if faults else clean
-        if type(sum(scores)) is float:
-            marked = (mark | FRACTION for mark in marks)
-            outcome = struct.pack(f"<{players}i{players}f{2 * players}i", *seats, *scores, *ranks, *marked)
-        else:
-            outcome = pack(*seats, *scores, *ranks, *marks)
-        rows.append((id, event, deal, rotation, outcome, json.dumps(faults) if faults else None))
-    connection.executemany("INSERT INTO matches VALUES (?, ?, ?, ?, ?, ?)", rows)
-    replays = enumerate((match.replay for match in matches), first)
-    connection.executemany("INSERT INTO replays (match, data) VALUES (?, ?)", replays)
+    ids, events = range(first, first + len(matches)), [event] * len(matches)
+    _insert(connection, "matches", ids, events, matches.deals, matches.rotations, matches.outcomes, matches.faults)
+    _insert(connection, "replays (match, data)", ids, matches.replays)
 
 
-def _count_appearances(connection: sqlite3.Connection, event: int, result: BlockResult) -> None:
-    faulted = {(match.seats[fault.seat], match.deal) for match in result.matches for fault in match.faults}
-    seen = sorted({(entrant, match.deal) for match in result.matches if not match.rotation for entrant in match.seats})
-    connection.executemany(
-        "INSERT INTO appearances VALUES (?, ?, ?, ?)", ((event, *each, each in faulted) for each in seen)
-    )
-    for entrant, deals in Counter(entrant for entrant, _ in seen).items():
-        effort = result.effort.get(entrant, Effort())
+def _insert(connection: sqlite3.Connection, table: str, *columns: Sequence[object]) -> None:
+    """Many rows to a statement take half the time of one."""
+    values: list[object] = [None] * (len(columns) * len(columns[0]))
+    for place, column in enumerate(columns):
+        values[place :: len(columns)] = column
+    row, start = f"({', '.join('?' * len(columns))})", 0
+    for rows in (_ROWS_AT_ONCE, 1):
+        query, step = f"INSERT INTO {table} VALUES {', '.join([row] * rows)}", rows * len(columns)
+        starts = range(start, len(values) - step + 1, step)
+        connection.executemany(query, (values[each : each + step] for each in starts))
+        start += len(starts) * step
+
+
+def _count_appearances(
+    connection: sqlite3.Connection, event: int, matches: MatchColumns, efforts: Mapping[int, Effort]
+) -> None:
+    faulted: dict[int, set[int]] = defaultdict(set)
+    for match in matches.unusual.values():
+        for fault in match.faults:
+            faulted[match.seats[fault.seat]].add(match.deal)
+    for entrant, numbers in sorted(matches.appearances.items()):
+        deals, effort, own = len(numbers), efforts.get(entrant, Effort()), faulted[entrant]
+        marks = [int(deal in own) for deal in numbers] if own else [0] * deals
+        _insert(connection, "appearances", [event] * deals, [entrant] * deals, numbers, marks)
         connection.execute(
             "INSERT INTO tallies VALUES (?, ?, ?, ?, ?, 0) ON CONFLICT (event, entrant) DO UPDATE "
             "SET deals = deals + excluded.deals, seconds = seconds + excluded.seconds, moves = moves + excluded.moves",

@@ -55,13 +55,11 @@ def bench(
     json: Json = False,
 ) -> None:
     """Measure our speed beside OpenSpiel's and a plain pipe's. It wants two idle cores, and a few minutes."""
-    from arena.bench.report import print_report
+    from arena.bench.report import report
     from arena.bench.suite import run_suite
-    from arena.terminal import note, out
+    from arena.terminal import err, note, out
 
-    rows, bounds = run_suite(size, scale, note)
-    print_report(out, rows, bounds, json)
-    if check and not (all(row.holds for row in rows) and all(bound.holds for bound in bounds)):
+    if not report(err if json else out, run_suite(size, scale, note), json) and check:
         raise typer.Exit(1)
 
 
