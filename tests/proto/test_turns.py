@@ -6,12 +6,14 @@ import subprocess
 import sys
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from arena_engine.games import GAMES
 from arena_protocol.channels import MAX_BATCH, MAX_MESSAGE_BYTES
 from arena_protocol.layouts import view_codec
-from arena_protocol.turns import TurnEncoder, encode_answers, encode_error, encode_result, encode_turns, encode_welcome
-from arena_protocol.v1.play_pb2 import Hello, MatchResult, PlayResponse, Turn
+from arena_protocol.turns import TurnEncoder, encode_answers, encode_error, encode_result, encode_turns, encode_welcome, moves_in_order
+from arena_protocol.v1.play_pb2 import Answer, Hello, MatchResult, PlayRequest, PlayResponse, Turn
 from support import ROOT
 from support.manual import blocks_of, run_page
 from support.protocol import positions, turns_of
@@ -110,3 +112,22 @@ def test_the_manuals_command_generates_stubs(tmp_path):
     status, printed = run_page(blocks, tmp_path, shrink=False)
     assert status == 0, printed
     assert "class PlayServiceStub" in (tmp_path / "page/stubs/arena_protocol/v1/play_pb2_grpc.py").read_text()
+
+
+@settings(derandomize=True, deadline=None)
+@given(st.integers(1, 2**53), st.lists(st.integers(0, 2**31 - 1), max_size=5), st.binary(max_size=4), st.integers(0))
+def test_the_quick_reading_of_answers_agrees_with_protobuf_or_declines(first, moves, noise, place):
+    answers = [Answer(turn_id=id, move=move) for id, move in enumerate(moves, first)]
+    data = PlayRequest(answers=answers).SerializeToString()
+    assert moves_in_order(data, first) == moves
+    place %= len(data) + 1
+    changed = data[:place] + noise + data[place + len(noise) :]
+    if (read := moves_in_order(changed, first)) is not None:
+        answers = [Answer(turn_id=id, move=move) for id, move in enumerate(read, first)]
+        assert PlayRequest.FromString(changed) == PlayRequest(answers=answers)
+
+
+@pytest.mark.parametrize("other", [{"turn_id": 9}, {"move": None}, {"move": -1}, {"error": ""}, {"note": "why"}])
+def test_the_quick_reading_leaves_all_else_to_protobuf(other):
+    answers = [Answer(turn_id=7, move=1), Answer(**{"turn_id": 8, "move": 1} | other)]
+    assert moves_in_order(PlayRequest(answers=answers).SerializeToString(), 7) is None

@@ -55,10 +55,11 @@ class RoundRobin(Schedule):
         had = min(turns.given * turns.share for turns in unfinished)
         least = max(1.0, so_far.workers * unfinished[0].share / len(unfinished))
         has_programs = any(bot.is_program for bot in self.plan.entrants.values())
-        # A block with programs costs about a second however thin it is. So the first round only times them, and each
-        # later one fills a block of each game.
+        # A block with programs costs about a second however thin it is, so a round fills one of each game. With one
+        # line-up, whose bots stay even anyway, the first round need only time them.
         if not had:
-            return least if has_programs else _FIRST_ROUND_DEALS * least
+            is_one_lineup = all(len(turns.event.lineups) == 1 for turns in unfinished)
+            return least if has_programs and is_one_lineup else _FIRST_ROUND_DEALS * least
         if has_programs:
             timed = filter(None, (so_far.full_block(turns.event) * turns.share for turns in unfinished))
             least = max(least, min(timed, default=0))
