@@ -92,7 +92,6 @@ class LocalConnection:
         with self._lock:
             for event in self._http.receive_data(data):
                 if isinstance(event, events.DataReceived):
-                    self._http.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
                     responses += self._call.receive(event)
                 elif isinstance(event, events.ResponseReceived | events.TrailersReceived) and event.stream_ended:
                     trailers = dict(event.headers)

@@ -51,6 +51,7 @@ class Call:
         self._connection = connection
         self._longest = longest
         self._unread = bytearray()
+        self._unacknowledged = 0
 
     def send(self, message: bytes) -> None:
         self.unsent += len(message).to_bytes(_PREFIX)
@@ -67,6 +68,10 @@ class Call:
 
     def receive(self, event: DataReceived) -> list[bytes]:
         """The messages that this data completes."""
+        self._unacknowledged += event.flow_controlled_length
+        if self._unacknowledged > READ_BYTES:
+            self._connection.acknowledge_received_data(self._unacknowledged, self.id)
+            self._unacknowledged = 0
         unread, messages = self._unread, []
         unread += event.data
         while len(unread) >= _PREFIX:

@@ -20,7 +20,7 @@ def bounds(workers: Workers, size: float) -> Iterator[Bound]:
     yield Bound(f"Time, {sizes}", large.seconds / small.seconds, "times", 11)
     yield Bound(f"The driver's peak memory, {sizes}", large.driver_peak_bytes / small.driver_peak_bytes, "times", 1.15)
     yield Bound("A stored match, with its replay", large.stored_bytes / large.matches, "bytes", 1000)
-    yield Bound("The driver's CPU time for a match", 1e6 * large.driver_cpu_seconds / large.matches, "µs")
+    yield Bound("The driver's CPU time for a match", 1e6 * large.driver_cpu_seconds / large.matches, "µs", 13)
     yield Bound("Matches of random house bots", large.matches / large.seconds, "a second")
 
     crowd = measure(workers, ["random"] * 200, games=["dealt"], deals=1)

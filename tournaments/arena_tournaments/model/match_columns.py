@@ -43,7 +43,6 @@ class MatchColumns(Sequence[PlayedMatch]):
         self.deals = [match.deal for match in matches]
         self.rotations = [match.rotation for match in matches]
         self.outcomes = [pack_outcome(match) for match in matches]
-        self.faults = [json.dumps(match.faults) if match.faults else None for match in matches]
         self.replays = [match.replay for match in matches]
         # Those with faults or notes, by their places.
         self.unusual = {place: match for place, match in enumerate(matches) if match.faults or match.notes}

@@ -146,10 +146,8 @@ class _Connection(asyncio.BufferedProtocol):
     def _take_in(self, happened: list[events.Event]) -> None:
         for event in happened:
             call = self.calls.get(getattr(event, "stream_id", 0))
-            if isinstance(event, events.DataReceived):
-                self.http.acknowledge_received_data(event.flow_controlled_length, event.stream_id)
-                if call:
-                    call.take_in(event)
+            if isinstance(event, events.DataReceived) and call:
+                call.take_in(event)
             elif isinstance(event, events.RequestReceived):
                 self._begin(event.stream_id, event.headers)
             elif isinstance(event, events.StreamEnded) and call:

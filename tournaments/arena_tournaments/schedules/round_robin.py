@@ -17,6 +17,9 @@ from arena_tournaments.schedules.schedule import Schedule, SoFar
 # A round adds this share to the deals that each bot has had, and at most two rounds are in play.
 _GROWTH: Final = 0.08
 _FIRST_ROUND_DEALS: Final = 12
+# A block costs the driver as much as 400 matches do, so a round of house bots fills at least this share of one. The
+# store stays even, since it takes a large round only when all of it is in.
+_HOUSE_SHARE: Final = 0.25
 # Within a round, one line-up's turn adds at most this share.
 _TURN_SHARE: Final = 0.04
 # A tournament with a limit may never reach its end. So it looks for a run-off when each line-up has had this many
@@ -60,9 +63,9 @@ class RoundRobin(Schedule):
         if not had:
             is_one_lineup = all(len(turns.event.lineups) == 1 for turns in unfinished)
             return least if has_programs and is_one_lineup else _FIRST_ROUND_DEALS * least
-        if has_programs:
+        if has_programs or so_far.keeps_results:
             timed = filter(None, (so_far.full_block(turns.event) * turns.share for turns in unfinished))
-            least = max(least, min(timed, default=0))
+            least = max(least, min(timed, default=0) * (1 if has_programs else _HOUSE_SHARE))
         return had + max(least, _GROWTH * had)
 
 

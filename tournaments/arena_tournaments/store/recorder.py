@@ -141,8 +141,15 @@ def _without_words_of(entrants: set[int], result: BlockResult) -> BlockResult:
 def _insert_matches(connection: sqlite3.Connection, event: int, matches: MatchColumns) -> None:
     first = connection.execute("SELECT coalesce(max(id), 0) + 1 FROM matches").fetchone()[0]
     ids, events = range(first, first + len(matches)), [event] * len(matches)
-    _insert(connection, "matches", ids, events, matches.deals, matches.rotations, matches.outcomes, matches.faults)
-    _insert(connection, "replays (match, data)", ids, matches.replays)
+    # Python's module looks for an adapter for each None and bytes, and for no bytearray.
+    outcomes, replays = [*map(bytearray, matches.outcomes)], [*map(bytearray, matches.replays)]
+    table = "matches (id, event, deal, rotation, outcome)"
+    _insert(connection, table, ids, events, matches.deals, matches.rotations, outcomes)
+    _insert(connection, "replays (match, data)", ids, replays)
+    connection.executemany(
+        "UPDATE matches SET faults = ? WHERE id = ?",
+        ((json.dumps(match.faults), first + place) for place, match in matches.unusual.items() if match.faults),
+    )
 
 
 def _insert(connection: sqlite3.Connection, table: str, *columns: Sequence[object]) -> None:
