@@ -9,7 +9,7 @@ from functools import cache
 from typing import Final
 
 from arena_engine import Setup, State, View
-from arena_engine.fast.packing import read_counted
+from arena_engine.fast.packing import pack_counted, read_counted
 from arena_engine.fast.turn_packing import TurnPacker
 from arena_engine.games import GAMES
 from arena_engine.general.view import GeneralView
@@ -74,7 +74,7 @@ class TurnEncoder:
 
 def encode_turns(turns: Sequence[bytes], first_id: int, time_left_ms: int) -> bytes:
     """A PlayResponse with `turns`, whose ids count up from `first_id`."""
-    return _RESPONSE.pack([_STAMP.with_numbers(turns, first_id, time_left_ms), None])
+    return pack_counted(turns, _RESPONSE, _STAMP, first_id, time_left_ms)
 
 
 def encode_result(

@@ -12,7 +12,15 @@ from hypothesis import strategies as st
 from arena_engine.games import GAMES
 from arena_protocol.channels import MAX_BATCH, MAX_MESSAGE_BYTES
 from arena_protocol.layouts import view_codec
-from arena_protocol.turns import TurnEncoder, encode_answers, encode_error, encode_result, encode_turns, encode_welcome, moves_in_order
+from arena_protocol.turns import (
+    TurnEncoder,
+    encode_answers,
+    encode_error,
+    encode_result,
+    encode_turns,
+    encode_welcome,
+    moves_in_order,
+)
 from arena_protocol.v1.play_pb2 import Answer, Hello, MatchResult, PlayRequest, PlayResponse, Turn
 from support import ROOT
 from support.manual import blocks_of, run_page

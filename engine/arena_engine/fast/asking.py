@@ -1,15 +1,15 @@
 """The referee's work on a usual reply: a legal move, after which another bot has to be asked."""
 
-from collections.abc import Callable
-from typing import Any, final
+from typing import Any, Final, final
 
-from librt.vecs import vec
 from mypy_extensions import i64
 
-from arena_engine.cards import from_list
 from arena_engine.fast.playthrough import Playthrough
 from arena_engine.fast.turn_packing import TurnPacker
 from arena_engine.state import NOBODY
+
+# A long hash costs no more than a short one.
+SEEDS_PER_PAGE: Final = 8
 
 
 @final
@@ -22,33 +22,43 @@ class TurnQueue:
 
 
 @final
+class TurnSeeds:
+    """The seeds of one match's turns. `keyed` is a hash that has been fed all but the number of a page of them."""
+
+    def __init__(self, keyed: Any) -> None:
+        self._keyed = keyed
+        self._page_number: i64 = -1
+        self._page = b""
+
+    def at(self, turn: i64) -> i64:
+        """The top 53 bits of a little-endian word: it stays exact where a language's only number is a double."""
+        if turn // SEEDS_PER_PAGE != self._page_number:
+            self._page_number = turn // SEEDS_PER_PAGE
+            hashed = self._keyed.copy()
+            hashed.update(str(self._page_number).encode())
+            self._page = hashed.digest()
+        start = turn % SEEDS_PER_PAGE * 8
+        seed: i64 = 0
+        for place in range(start + 7, start, -1):
+            seed = seed << 8 | self._page[place]
+        return seed >> 3
+
+
+@final
 class OpenMatch:
-    """`queues` has one for each seat that is asked. `seeds` gives the turns' seeds, a page of them at a time."""
+    """`queues` has one for each seat that is asked."""
 
     def __init__(
-        self,
-        match: Any,
-        id: str,
-        playthrough: Playthrough,
-        queues: list[TurnQueue | None],
-        seeds: Callable[[int], list[int]],
-        page_size: i64,
+        self, match: Any, id: str, playthrough: Playthrough, queues: list[TurnQueue | None], seeds: TurnSeeds
     ) -> None:
         self.match = match
         self.id = id
         self.playthrough = playthrough
         self.queues = queues
         self._seeds = seeds
-        self._page_size = page_size
-        self._page_number: i64 = -1
-        self._page = vec[i64]()
 
     def seed(self) -> i64:
-        turn: i64 = self.playthrough.turn()
-        if turn // self._page_size != self._page_number:
-            self._page_number = turn // self._page_size
-            self._page = from_list(self._seeds(self._page_number))
-        return self._page[turn % self._page_size]
+        return self._seeds.at(self.playthrough.turn())
 
     def queue(self, turn: bytes) -> None:
         """For the seat to move."""

@@ -57,18 +57,6 @@ class Layout:
             _write_field(out, self.numbers[place], self._kinds[place], getattr(source, names[place]))
         return out.getvalue()
 
-    def with_numbers(self, messages: Sequence[bytes], first: i64, second: i64) -> list[bytes]:
-        """The messages with this layout's two fields added. The first field counts up from `first`."""
-        numbered: list[bytes] = []
-        out = BytesWriter()
-        for message in messages:
-            out.truncate(0)
-            out.write(message)
-            write_int(out, self.numbers[0], first + i64(len(numbered)))
-            write_int(out, self.numbers[1], second)
-            numbered.append(out.getvalue())
-        return numbered
-
     def unpack(self, data: bytes) -> list[Any]:
         """The values in a message. Other fields are skipped; bytes that are no message raise ValueError."""
         values: list[Any] = [None] * len(self._kinds)
@@ -107,6 +95,23 @@ class Layout:
         values = self.unpack(data)
         for place in range(len(values)):
             setattr(target, names[place], values[place])
+
+
+def pack_counted(messages: Sequence[bytes], outer: Layout, inner: Layout, first: i64, second: i64) -> bytes:
+    """`outer`'s list of messages, each with the two fields of `inner` added. The first counts up from `first`."""
+    out = BytesWriter()
+    added = BytesWriter()
+    for message in messages:
+        added.truncate(0)
+        write_int(added, inner.numbers[0], first)
+        write_int(added, inner.numbers[1], second)
+        _write_varint(out, outer.numbers[0] << 3 | _SIZED)
+        _write_varint(out, len(message) + len(added))
+        out.write(message)
+        for place in range(len(added)):
+            out.append(added[place])
+        first += 1
+    return out.getvalue()
 
 
 def read_counted(data: bytes, outer: Layout, inner: Layout, first: i64) -> list[int] | None:

@@ -7,14 +7,11 @@ import secrets
 import unicodedata
 from dataclasses import dataclass
 from hashlib import blake2b
-from struct import Struct
 from typing import Final, Self
 
+from arena_engine.fast.asking import SEEDS_PER_PAGE, TurnSeeds
+
 KEY_BYTES: Final = 16
-# Seeds stay exact in languages whose only number is a double.
-_SPARE_BITS: Final = 64 - 53
-SEEDS_PER_PAGE: Final = 8
-_PAGE: Final = Struct(f"<{SEEDS_PER_PAGE}Q")
 
 
 @dataclass(frozen=True, repr=False)
@@ -64,12 +61,11 @@ class Key:
         return int.from_bytes(self.for_deal(deal)._hash(f"house {deal} {rotation}", 7))
 
     def turn_seed(self, deal: int, rotation: int, turn: int) -> int:
-        return self.turn_seeds(deal, rotation, turn // SEEDS_PER_PAGE)[turn % SEEDS_PER_PAGE]
+        return self.turn_seeds(deal, rotation).at(turn)
 
-    def turn_seeds(self, deal: int, rotation: int, page: int) -> list[int]:
-        """The seeds of several turns in a row, since a long hash costs no more than a short one."""
-        words = _PAGE.unpack(self.for_deal(deal)._hash(f"turns {deal} {rotation} {page}", _PAGE.size))
-        return [word >> _SPARE_BITS for word in words]
+    def turn_seeds(self, deal: int, rotation: int) -> TurnSeeds:
+        label = f"turns {deal} {rotation} ".encode()
+        return TurnSeeds(blake2b(label, key=self.for_deal(deal).secret, digest_size=8 * SEEDS_PER_PAGE))
 
     def _hash(self, label: str, size: int) -> bytes:
         return blake2b(label.encode(), key=self.secret, digest_size=size).digest()

@@ -5,17 +5,15 @@ import secrets
 import traceback
 from collections import deque
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from functools import partial
 from time import perf_counter
 from typing import Final
 
-from arena_engine.fast.asking import OpenMatch, TurnQueue, play_replies
+from arena_engine.fast.asking import OpenMatch, TurnQueue, TurnSeeds, play_replies
 from arena_engine.general.guard import GameFailure
 from arena_engine.state import NOBODY
 from arena_protocol.turns import TurnEncoder, encode_result
 from arena_tournaments.model.deals import Deal
 from arena_tournaments.model.faults import Failure, FaultKind, Reply
-from arena_tournaments.model.keys import SEEDS_PER_PAGE
 from arena_tournaments.model.matches import BlockResult, Effort, PlayedMatch
 from arena_tournaments.referee.block import Block
 from arena_tournaments.referee.match import House, Match
@@ -29,6 +27,7 @@ _ASKED_AT_ONCE: Final = 2
 _PROMPT_SECONDS: Final = 0.03
 # A block is held in memory. Of the notes that one process sends during it, this much is kept.
 _NOTE_BYTES: Final = 8 << 20
+_NO_SEEDS: Final = TurnSeeds(None)
 
 
 class _Inbox:
@@ -98,9 +97,11 @@ class MatchBatch:
             for number, (entrant, copy) in enumerate(deal.copies(rotation)):
                 if (inbox := inbox_at[entrant, rotation, copy]).seat.join(match, number):
                     asked[number], queues[number] = inbox, inbox.queue
-            id = block.key.match_id(deal.number, rotation) if asked else ""
-            seeds = partial(block.key.turn_seeds, deal.number, rotation)
-            opened = OpenMatch(match, id, match.playthrough, queues, seeds, SEEDS_PER_PAGE)
+            if asked:
+                id, seeds = block.key.match_id(deal.number, rotation), block.key.turn_seeds(deal.number, rotation)
+            else:
+                id, seeds = "", _NO_SEEDS
+            opened = OpenMatch(match, id, match.playthrough, queues, seeds)
             self._asked[opened] = asked
             yield opened
 

@@ -62,7 +62,8 @@ class ProcessSeat:
             else:
                 assert self.stream
                 batch = suspects[:1] or self.stream.next_batch(owed, turns)
-                answers, failure = await self._exchange([turns[index] for index in batch], news)
+                asked = turns if len(batch) == len(turns) else [turns[index] for index in batch]
+                answers, failure = await self._exchange(asked, news)
                 news = b""
                 if not failure and len(batch) == len(turns):
                     return answers  # type: ignore[return-value]  # With no failure, none is missing.
@@ -136,7 +137,7 @@ class ProcessSeat:
                 break
         return arrived
 
-    async def _exchange(self, turns: list[bytes], news: bytes) -> tuple[list[Reply | None], Failure | None]:
+    async def _exchange(self, turns: Sequence[bytes], news: bytes) -> tuple[list[Reply | None], Failure | None]:
         assert self.stream and self.process
         asked_at = time.monotonic()
         replies, failure = await self.stream.ask(turns, self._clock, news)

@@ -4,6 +4,7 @@ Blocks and results cross as bytes, so that the driver need not read them, and a 
 """
 
 import asyncio
+import gc
 import pickle
 import traceback
 from collections.abc import Mapping
@@ -32,6 +33,9 @@ def _referee() -> "Referee":
     """Ray keeps a worker's process between tasks, and with it this referee and its bots' processes."""
     from arena_tournaments.referee.referee import Referee
 
+    # A block keeps thousands of matches alive, which the collector would go through again and again.
+    gc.freeze()
+    gc.set_threshold(50_000)
     return Referee(node=ray.util.get_node_ip_address())  # type: ignore[no-untyped-call]
 
 
