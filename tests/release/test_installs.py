@@ -1,4 +1,4 @@
-"""Each way of installing gives a working product. Between them the cases cover each Python, and having no compiler.
+"""Each way of installing gives a working product. Each is tried with and without a compiler, on three Pythons in all.
 
 They download the dependencies and compile the engine, so they run only in `make release-check`.
 """
@@ -14,6 +14,11 @@ from support.browser import fetch
 from support.installs import Environment, build, find_python, run, snapshot
 
 pytestmark = [pytest.mark.release, pytest.mark.timeout(1800)]
+
+NO_COMPILER = {"CC": "no-such-compiler", "CXX": "no-such-compiler"}
+with_and_without_a_compiler = pytest.mark.parametrize(
+    ("variables", "engine"), [({}, "compiled"), (NO_COMPILER, "interpreted")], ids=["compiler", "none"]
+)
 
 
 @pytest.fixture(scope="module")
@@ -53,16 +58,23 @@ def assert_it_works(installed, engine):
             assert fetch(pages + path).status == 200
 
 
-def test_a_wheel(folder):
+def test_a_wheel_brings_its_compiled_engine_to_a_machine_with_no_compiler(folder):
     installed = Environment(folder)
-    installed.install(build("wheel", ROOT, folder / "dist"))
+    installed.install(build("wheel", ROOT, folder / "dist"), **NO_COMPILER)
     assert_it_works(installed, "compiled")
 
 
-def test_an_sdist_with_no_c_compiler_on_python_3_11(repository, folder):
-    installed = Environment(folder, find_python("3.11"))
-    installed.install(build("sdist", repository, folder / "dist"), CC="no-such-compiler", CXX="no-such-compiler")
+def test_a_wheel_that_was_built_with_no_compiler(repository, folder):
+    installed = Environment(folder)
+    installed.install(build("wheel", repository, folder / "dist", **NO_COMPILER))
     assert_it_works(installed, "interpreted")
+
+
+@with_and_without_a_compiler
+def test_an_sdist_on_python_3_11(repository, folder, variables, engine):
+    installed = Environment(folder, find_python("3.11"))
+    installed.install(build("sdist", repository, folder / "dist"), **variables)
+    assert_it_works(installed, engine)
 
 
 def test_pip_install_in_a_clone_on_python_3_12(clone, folder):
@@ -73,14 +85,17 @@ def test_pip_install_in_a_clone_on_python_3_12(clone, folder):
     assert_it_works(installed, "compiled")
 
 
-def test_a_git_url_on_python_3_13(repository, folder):
+@with_and_without_a_compiler
+def test_a_git_url_on_python_3_13(clone, folder, variables, engine):
+    # Each case has a clone of its own, since an installer keeps the wheel that it built for an address.
     installed = Environment(folder, find_python("3.13"))
-    installed.install(f"git+{repository.as_uri()}")
-    assert_it_works(installed, "compiled")
+    installed.install(f"git+{clone.as_uri()}", **variables)
+    assert_it_works(installed, engine)
 
 
-def test_make_demo_in_a_fresh_clone(clone):
-    printed = run("make", "demo", cwd=clone).stdout
-    assert "(compiled engine)" in printed
+@with_and_without_a_compiler
+def test_make_demo_in_a_fresh_clone(clone, variables, engine):
+    printed = run("make", "demo", cwd=clone, **variables).stdout
+    assert f"({engine} engine)" in printed
     assert all(f"{game}, 4 players" in printed for game in GAMES)
     assert run("git", "status", "--porcelain", cwd=clone).stdout == ""

@@ -60,9 +60,9 @@ def snapshot(folder):
     return folder
 
 
-def build(kind, project, folder):
+def build(kind, project, folder, **extra):
     """The project's "wheel" or "sdist". A wheel of the checkout reuses its compiled engine."""
-    run(sys.executable, "-m", "hatchling", "build", "--target", kind, "--directory", folder, cwd=project)
+    run(sys.executable, "-m", "hatchling", "build", "--target", kind, "--directory", folder, cwd=project, **extra)
     (built,) = folder.iterdir()
     return built
 
@@ -81,7 +81,18 @@ class Environment:
         if uv := installed("uv"):
             run(uv, "pip", "install", "--python", self.python, *what, cwd=self.work, **extra)
         else:
-            run(sys.executable, "-m", "pip", "--python", self.python, "install", *what, cwd=self.work, **extra)
+            run(
+                sys.executable,
+                "-m",
+                "pip",
+                "--python",
+                self.python,
+                "install",
+                "--no-compile",
+                *what,
+                cwd=self.work,
+                **extra,
+            )
 
     def arena(self, *words):
         """What the command prints. The environment is not activated, as it is not under a service manager."""

@@ -24,7 +24,7 @@ from support import ROOT
 NEEDS = " needs "
 LAYERS = ("arena", "tournaments", "bots", "proto", "engine")
 # The keys of these JSON objects are data.
-MAPS = ("options", "fault_kinds", "runtimes", "packages", "by_game")
+MAPS = ("options", "fault_kinds", "runtimes", "packages", "by_game", "nodes")
 
 
 def breaks(kept, now):
