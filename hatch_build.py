@@ -18,17 +18,25 @@ PACKAGE: Path = NATIVE["PACKAGE"]
 
 # One library for all modules, with hidden symbols, lets the C compiler inline calls between them.
 # Fused multiply-adds are off because they round differently from Python.
-SETUP = """
+# Error handling makes every function look too big to inline, so the limit is raised.
+# mypyc does not tell the C compiler that an index or a number is nearly always in range, so `likely` is added.
+SETUP = r"""
+import re
 import sys
+from pathlib import Path
 from mypyc.build import mypycify
 from setuptools import setup
 
 # The engine's optional libraries, such as OpenSpiel, need not be installed.
 arguments = ["--ignore-missing-imports", *{sources!r}]
 modules = mypycify(arguments, opt_level="3", debug_level="0", group_name="arena_engine.engine")
+for source in Path("build").rglob("__native_*.c"):
+    in_range = rb"= (\(uint64_t\)\w+ < \(uint64_t\)\w+|\w+ [<>]= -?461168601842738790\dLL);"
+    source.write_bytes(re.sub(in_range, rb"= likely(\1);", source.read_bytes()))
 if sys.platform != "win32":
+    flags = ["-fvisibility=hidden", "-ffp-contract=off", "-fno-math-errno", "-fno-plt"]
     for module in modules:
-        module.extra_compile_args = [*module.extra_compile_args, "-fvisibility=hidden", "-ffp-contract=off"]
+        module.extra_compile_args = [*module.extra_compile_args, *flags, "--param=max-inline-insns-auto=120"]
 # One thread compiles the library, and the other its many small front modules.
 command = ["-q", "build_ext", "--parallel", "2", "--build-lib", "out"]
 setup(name="engine", packages=[], ext_modules=modules, script_args=command)

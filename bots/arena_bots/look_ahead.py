@@ -85,7 +85,7 @@ class Position:
         candidates = [Candidate(move, 0.0) for move in moves]
         for _ in range(count):
             seed = self.rng.word()
-            search.try_on(fixed or self.view.sample(seed), candidates, seed)
+            search.try_on(fixed.clone() if fixed else self.view.sample(seed), candidates, seed)
         return {"moves": moves, "values": [candidate.reward / count for candidate in candidates]}
 
     def search(self, request: Json) -> Json:

@@ -1,22 +1,29 @@
 """Hands, piles and rows, as vectors of card codes.
 
-No function here changes a vector that it is given. The games never change a hand in place either, so a state shares
-its hands with its clones, and often with its legal moves.
+Only `clear` and `sort_from` change a vector that they are given. A state can share with its clones any vector that it
+changes through the others.
 """
 
 from typing import Any, Final
 
-from librt.vecs import append, vec
+from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
 NO_CARDS: Final = vec[i64]()
 # Python ints for every card, move and history entry, made once: `as_list` reuses them instead of allocating.
 READY_MADE: Final = 6000
 _NUMBERS: Final[list[Any]] = list(range(READY_MADE))
+_ZEROS: Final = vec[i64]([0] * 128)  # A slice of these is quicker than a vector that is filled.
 
 
 def zeros(size: i64) -> vec[i64]:
-    return vec[i64]([0] * size)
+    return _ZEROS[:size] if size <= len(_ZEROS) else vec[i64]([0] * size)
+
+
+def clear(numbers: vec[i64]) -> None:
+    """Sets them all to 0, in place."""
+    for i in range(i64(len(numbers))):
+        numbers[i] = 0
 
 
 def empty_hands(players: i64) -> vec[vec[i64]]:
@@ -26,17 +33,17 @@ def empty_hands(players: i64) -> vec[vec[i64]]:
     return hands
 
 
+def with_last(cards: vec[i64], card: i64) -> vec[i64]:
+    return append(extend(vec[i64](capacity=len(cards) + 1), cards), card)
+
+
 def inserted(cards: vec[i64], position: i64, card: i64) -> vec[i64]:
     """`cards` with `card` standing at `position`."""
-    result = zeros(len(cards) + 1)
-    for i in range(len(cards)):
-        result[i + i64(i >= position)] = cards[i]
+    result = with_last(cards, card)
+    for i in range(position, i64(len(cards))):
+        result[i + 1] = cards[i]
     result[position] = card
     return result
-
-
-def with_last(cards: vec[i64], card: i64) -> vec[i64]:
-    return inserted(cards, len(cards), card)
 
 
 def with_sorted(cards: vec[i64], card: i64) -> vec[i64]:
@@ -47,41 +54,35 @@ def with_sorted(cards: vec[i64], card: i64) -> vec[i64]:
     return inserted(cards, position, card)
 
 
-def cut_out(cards: vec[i64], position: i64, count: i64) -> vec[i64]:
-    """`cards` less the `count` cards from `position` on."""
-    result = zeros(len(cards) - count)
-    for i in range(len(result)):
-        result[i] = cards[i + count * i64(i >= position)]
-    return result
-
-
 def without(cards: vec[i64], card: i64) -> vec[i64]:
-    """`cards` less the last copy of `card`, if there is one."""
-    position: i64 = -1
-    for i in range(len(cards)):
-        if cards[i] == card:
-            position = i
-    return cards if position < 0 else cut_out(cards, position, 1)
-
-
-def exchanged(cards: vec[i64], old: i64, new: i64) -> vec[i64]:
-    """Sorted `cards`, which all differ, with `new` in its place and `old` gone."""
-    result = vec[i64]([new] * len(cards))
-    for i in range(len(cards)):
-        if cards[i] != old:
-            result[i - i64(cards[i] > old) + i64(cards[i] > new)] = cards[i]
+    """`cards` less the last copy of `card`, which must be there."""
+    result = cards[:-1]
+    i: i64 = len(result)
+    while cards[i] != card:
+        result[i - 1] = cards[i]
+        i -= 1
     return result
+
+
+def sort_from(cards: vec[i64], first: i64) -> None:
+    """Sorts the last few cards in place."""
+    for end in range(first + 1, i64(len(cards))):
+        i = end
+        while i > first and cards[i - 1] > cards[i]:
+            cards[i - 1], cards[i] = cards[i], cards[i - 1]
+            i -= 1
 
 
 def in_order(cards: vec[i64]) -> vec[i64]:
-    """A hand, sorted by counting the cards that go before each. That has no branch to mispredict, so it is fast."""
-    result = zeros(len(cards))
-    for i in range(len(cards)):
-        key = cards[i] * 256 + i
+    """A hand, sorted by counting the cards that go before each. That has few branches to mispredict, so it is fast."""
+    result = vec[i64]([-1] * len(cards))
+    for card in cards:
         place: i64 = 0
-        for j in range(len(cards)):
-            place += i64(cards[j] * 256 + j < key)
-        result[place] = cards[i]
+        for other in cards:
+            place += i64(other < card)
+        while result[place] == card:
+            place += 1
+        result[place] = card
     return result
 
 
@@ -139,8 +140,8 @@ def as_lists(hands: vec[vec[i64]]) -> list[list[int]]:
 
 def from_list(cards: list[int]) -> vec[i64]:
     result = zeros(len(cards))
-    for i in range(len(result)):
-        result[i] = cards[i]
+    for i, card in enumerate(cards):
+        result[i] = card
     return result
 
 

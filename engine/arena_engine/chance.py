@@ -9,6 +9,9 @@ from arena_engine.cards import from_list, in_order
 from arena_engine.rng import Rng
 
 GUESSING_STREAM: Final = 0x80000000
+# Odds say, for each seat and card code, how likely the seat is to hold the card: from 1 to `FULL_ODDS`.
+FULL_ODDS: Final = 256
+EVEN_ODDS: Final = vec[vec[i64]]()
 
 
 @mypyc_attr(allow_interpreted_subclasses=True)
@@ -45,6 +48,14 @@ class Guess:
             self.card()
         return self.cards[self.taken - count : self.taken]
 
+    def take_by(self, odds: vec[i64], count: i64) -> vec[i64]:
+        """As `take`, but each card comes in proportion to its odds."""
+        end = self.taken + count
+        while self.taken < end:
+            card = self.card()
+            self.taken -= i64(self.rng.word() & (FULL_ODDS - 1) >= odds[card])
+        return self.cards[end - count : end]
+
     def rest(self) -> vec[i64]:
         return self.take(len(self.cards) - self.taken)
 
@@ -52,9 +63,24 @@ class Guess:
         """Returns the `count` cards taken last."""
         self.taken -= count
 
-    def sorted_hands(self, seat: i64, hand: list[int], hand_sizes: list[int]) -> vec[vec[i64]]:
+    def sorted_hands(
+        self, seat: i64, hand: list[int], hand_sizes: list[int], odds: vec[vec[i64]] = EVEN_ODDS
+    ) -> vec[vec[i64]]:
         """`hand` for `seat`, and a guess for every other seat."""
         hands = vec[vec[i64]](capacity=len(hand_sizes))
         for other in range(i64(len(hand_sizes))):
-            hands = append(hands, from_list(hand) if other == seat else in_order(self.take(hand_sizes[other])))
+            if other == seat:
+                hands = append(hands, from_list(hand))
+            elif len(odds) == 0:
+                hands = append(hands, in_order(self.take(hand_sizes[other])))
+            else:
+                hands = append(hands, in_order(self.take_by(odds[other], hand_sizes[other])))
         return hands
+
+
+def as_odds(weights: vec[float]) -> vec[i64]:
+    """One seat's odds, in proportion to a weight for each card code."""
+    most = 0.0
+    for weight in weights:
+        most = max(most, weight)
+    return vec[i64]([max(1, int(FULL_ODDS * weight / most)) for weight in weights])

@@ -78,6 +78,10 @@ class View:
         """A state that agrees with this view, with the unseen cards and the shuffles to come drawn at random."""
         raise NotImplementedError
 
+    def sample_by(self, odds: vec[vec[i64]], seed: int) -> "State":
+        """As `sample`, with the other hands drawn by the odds that the game's tactics have worked out."""
+        return self.sample(seed)
+
     def notation(self) -> Notation:
         raise NotImplementedError
 
@@ -111,6 +115,7 @@ class State:
     shuffled: vec[vec[i64]]
     shuffler: Shuffler
     narration: Narration | None
+    one_round: bool  # A simulation that stops when the round does has no use for the next deal.
 
     # What callers use.
 
@@ -251,6 +256,7 @@ class State:
         self.shuffled = NO_SHUFFLES
         self.shuffler = shuffler
         self.narration = None
+        self.one_round = False
 
     def copy_from(self, other: "State") -> None:
         self.players = other.players
@@ -262,6 +268,7 @@ class State:
         self.shuffled = other.shuffled
         self.shuffler = other.shuffler
         self.narration = None
+        self.one_round = False
 
     def resume(self, view: View, seed: int) -> None:
         """Takes up the game where `view` stands. Call it last, when the game's own fields are in place."""
@@ -272,6 +279,7 @@ class State:
         self.shuffled = NO_SHUFFLES
         self.shuffler = Shuffler(seed)
         self.narration = None
+        self.one_round = False
         if view.to_move == NOBODY:
             self.finish()
         else:
@@ -301,6 +309,12 @@ class State:
             ending.legal = NO_CARDS
             self.narration.round_end = ending
             self.narration.said_by_round_end = len(self.narration.sentences)
+
+    def next_round(self) -> bool:
+        """Goes on to the next round, and says whether to deal it."""
+        self.show_round_end()
+        self.round += 1
+        return not self.one_round
 
     def clear_history(self) -> None:
         self.history = vec[i64](capacity=56)

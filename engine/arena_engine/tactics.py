@@ -6,14 +6,17 @@ A game may bring a subclass. The weights in those were tuned by self-play at fou
 from math import sqrt
 from typing import Final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
+from arena_engine.chance import EVEN_ODDS, as_odds
 from arena_engine.rng import Rng
-from arena_engine.state import NOBODY, State
+from arena_engine.state import NOBODY, State, View
 
 NO_HORIZON: Final = 10_000
 # The `swing` of a finished game. It is above 0 so that a narrow loss still scores better than a heavy one.
 FINAL_BLUR: Final = 0.5
+WORST_APPEAL: Final = -1e9
 
 
 class Tactics:
@@ -21,6 +24,13 @@ class Tactics:
 
     A game's rules of thumb get the true state, for speed, and must read only what the seat to move may know.
     """
+
+    def odds(self, view: View) -> vec[vec[i64]]:
+        """How likely each seat is to hold each card, given how it has played: the odds for `View.sample_by`."""
+        return EVEN_ODDS
+
+    def arrange(self, guess: State, seat: i64) -> None:
+        """Puts the hands that `seat` has guessed in the order in which good players would hold them."""
 
     def look_at(self, state: State) -> None:
         """Prepares `appeal` for the moves of this position."""
@@ -45,16 +55,14 @@ class Tactics:
         """The move that appeals most, and among equals one at random."""
         self.look_at(state)
         best_move: i64 = 0
-        best = 0.0
+        best = WORST_APPEAL
         equals: i64 = 0
         for move in state.legal:
             appeal = self.appeal(move)
-            if equals == 0 or appeal > best:
-                best_move, best, equals = move, appeal, 1
-            elif appeal == best:
-                equals += 1
-                if rng.below(equals) == 0:
-                    best_move = move
+            if appeal >= best:
+                equals = equals * i64(appeal == best) + 1
+                if equals == 1 or rng.below(equals) == 0:
+                    best_move, best = move, appeal
         return best_move
 
     def reward(self, state: State, seat: i64) -> float:
@@ -68,9 +76,14 @@ class Tactics:
         return total / float(state.players - 1)
 
 
+def odds_after(kept: vec[float], played: list[int]) -> vec[vec[i64]]:
+    """The odds for seats that have `played` so many cards, and each time `kept` each card in that proportion."""
+    return vec[vec[i64]]([as_odds(vec[float]([power(each, count) for each in kept])) for count in played])
+
+
 def power(base: float, exponent: i64) -> float:
     """Unlike `**`, this gives the same bits with every C library."""
     result = 1.0
-    for _ in range(exponent):
+    for _factor in range(exponent):
         result *= base
     return result

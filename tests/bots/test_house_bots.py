@@ -92,11 +92,38 @@ def test_the_rules_of_thumb_use_only_what_the_seat_to_move_may_know():
             assert appeals[0] == appeals[1], setup
 
 
-def test_the_search_keeps_to_its_budget_and_uses_nearly_all_of_it():
-    state = new_game("tightrope")
-    searching = Search(state.view(0), GAMES["tightrope"].extras.tactics(), seed=1)
-    searching.best_move(500)
-    assert 490 <= searching.simulated_moves / 36 <= 500
+def test_the_search_keeps_to_its_budget_and_spends_it_on_close_decisions():
+    spent = []
+    for seed in range(20):
+        searching = Search(new_game("tightrope", seed=seed).view(0), GAMES["tightrope"].extras.tactics(), seed)
+        searching.best_move(200)
+        spent.append(searching.simulated_moves / 36)
+    assert min(spent) < 100 and 190 <= max(spent) <= 200
+
+
+def test_the_guesses_of_the_search_agree_with_the_view():
+    for setup in SETUPS:
+        tactics = setup.game.extras.tactics()
+        for number, state in enumerate(positions(setup, 2)):
+            view = state.view(state.seat())
+            guess = view.sample_by(tactics.odds(view), number)
+            tactics.arrange(guess, view.seat)
+            assert guess.view(view.seat) == view, setup
+
+
+def test_a_seat_that_took_a_long_row_is_guessed_to_hold_few_cards_that_it_could_have_laid():
+    state, tactics, rng = new_game("take-that", seed=3), GAMES["take-that"].extras.tactics(), Rng(0)
+    while (move := tactics.choose(state, rng)) != 0 or len(state.view(0).row) < 4:
+        state.apply(move)
+    taker, last = state.seat(), state.view(0).row[-1]
+    state.apply(move)
+    view = state.view((taker + 1) % 4)
+
+    def in_reach(guesses):
+        return sum(abs(card - last) <= 10 for guess in guesses for card in guess.view(taker).hand)
+
+    odds = tactics.odds(view)
+    assert 2 * in_reach(view.sample_by(odds, seed) for seed in range(100)) < in_reach(map(view.sample, range(100)))
 
 
 @pytest.mark.parametrize(("spec", "lack"), [("greedy", "brings no greedy bot"), ("search", "no way to guess")])

@@ -45,7 +45,8 @@ def test_the_round_ends_only_if_the_pile_was_empty_before_the_move():
 
 def test_the_quick_moves_are_those_of_the_rule():
     rng, deck = random.Random(0), list(DECK)
-    cases = [([card for card in deck if card != last], [last]) for last in deck]
+    hands = [deck[first : first + 9] for first in range(0, len(deck), 9)]
+    cases = [([card for card in hand if card != last], [last]) for hand in hands for last in deck]
     for _ in range(300):
         cards = rng.sample(deck, rng.randint(9, 30))
         cases.append((sorted(cards[: rng.randint(0, 9)]), cards[9:]))

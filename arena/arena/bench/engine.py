@@ -42,7 +42,7 @@ def rows(seconds: float) -> list[Row]:
     found = []
     for method, work, peer, unit, must, aim in (
         ("loop", "Random play from a Python loop", "the same loop on OpenSpiel", "moves/s", 2.5, 5.0),
-        ("playout", "playout", "pyspiel.evaluate_bots", "moves/s", 1.5, 3.0),
+        ("playout", "playout", "pyspiel.evaluate_bots", "moves/s", 3.7, 5.0),
         ("clone", "clone, mid-game", "State.clone", "clones/s", 1.0, 2.0),
         ("sample", "view.sample, mid-game", "resample_from_infostate", "samples/s", 2.0, 5.0),
         ("train", "Self-play steps with observations and masks", "a loop with its tensor", "steps/s", 2.0, 5.0),

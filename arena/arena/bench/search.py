@@ -25,7 +25,7 @@ def rows(seconds: float) -> list[Row]:
     by_game = rates({**works, PEER: TheirSearch(pyspiel).decide}, seconds)
     theirs = by_game.pop(PEER)
     ours = geometric_mean(by_game.values())
-    return [Row("search, simulated moves", PEER, "moves/s", ours, theirs, 1.0, 3.0, by_game)]
+    return [Row("search, simulated moves", PEER, "moves/s", ours, theirs, 2.5, 4.0, by_game)]
 
 
 class OurSearch:

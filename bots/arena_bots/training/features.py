@@ -32,8 +32,8 @@ def features_of(setup: Setup) -> list[Feature]:
 def _number_feature(name: str, samples: Sequence[Any], players: int) -> Feature:
     """A flag, a number or a list of numbers, divided by the greatest that the samples hold."""
     if not isinstance(samples[0], list):
-        return Feature(name, observing.NUMBER, 1, float(max(1, *map(abs, samples))))
-    scale = float(max(1, max((abs(number) for numbers in samples for number in numbers), default=1)))
+        return Feature(name, observing.NUMBER, 1, int(max(1, *map(abs, samples))))
+    scale = max(1, max((abs(number) for numbers in samples for number in numbers), default=1))
     size = len(samples[0])
     if size and size % players == 0 and all(len(numbers) == size for numbers in samples):
         return Feature(name, observing.NUMBERS_BY_SEAT, size, scale)

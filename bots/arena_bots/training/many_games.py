@@ -1,7 +1,6 @@
 """Games that are stepped together, each dealt again when it ends. The Gymnasium environments are made of these."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from random import Random
 from typing import Any, Final, NamedTuple
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from arena_bots.house import house_bot
 from arena_bots.training.observation import Observer
 from arena_engine import Setup
+from arena_engine.cards import from_list
 from arena_engine.errors import ArenaError, quoted
 from arena_engine.fast import playthrough
 from arena_engine.fast.playthrough import Playthrough
@@ -22,7 +22,7 @@ from arena_engine.state import NOBODY
 
 Opponents = str | Policy | Sequence[str | Policy]
 # So many games are stepped and then observed at a time, while they are still in the processor's cache.
-_AT_ONCE: Final = 32
+_AT_ONCE: Final = 64
 _MOST_DEALS_WITHOUT_A_CHOICE: Final = 1000
 
 
@@ -48,8 +48,14 @@ class Ending(NamedTuple):
     observation: NDArray[np.float32]
 
 
-@dataclass(frozen=True)
-class _Deal:
+class _Ended(NamedTuple):
+    place: int  # Among the games.
+    game: Playthrough
+    seat: int
+    illegal: bool
+
+
+class _Deal(NamedTuple):
     seed: int
     # For each seat, the number of its opponent. A learner's seat has none.
     opponents: dict[int, int]
@@ -77,30 +83,28 @@ class ManyGames:
             self._rng.seed(int(seed))
         self._games = [self._new_game(index) for index in range(self.count)]
 
-    def step(self, moves: list[int], first: int = 0) -> list[Ending]:
-        """Makes a move in each game from `first` on. As in the arena, an illegal one loses. Here it ends the game."""
-        games = self._dealt()[first : first + len(moves)]
-        stopped, illegal = playthrough.step_all(games, moves, not self._opponents)
-        over = [(at, seat) for at, seat in stopped if not self._play_opponents(games[at], self._deals[first + at])]
-        return [self._ending(first + at, seat, (at, seat) in illegal) for at, seat in (*over, *illegal)]
+    def step(self, moves: list[int]) -> list[Ending]:
+        """Makes a move in each game. As in the arena, an illegal one loses. Here it ends the game."""
+        return self._endings(self._step(moves, 0))
 
     def step_and_deal_again(self, moves: list[int]) -> tuple[list[Ending], NDArray[np.float32]]:
         """`step`, a new game for each that has ended, and `observations`."""
-        endings, rows = [], np.empty((self.count, self.observer.size), np.float32)
+        ended, observer = [], self.observer
+        rows = np.empty((self.count, observer.size), np.float32)
         for first in range(0, self.count, _AT_ONCE):
-            for ending in self.step(moves[first : first + _AT_ONCE], first):
-                endings.append(ending)
-                self._games[ending.game] = self._new_game(ending.game)
-            games = self._games[first : first + _AT_ONCE]
-            rows[first : first + _AT_ONCE].ravel()[:] = self.observer.writer.write_movers(games)
-        return endings, rows
+            some = slice(first, first + _AT_ONCE)
+            for end in self._step(moves[some], first):
+                ended.append(end)
+                self._games[end.place] = self._new_game(end.place)
+            observer.scaled(observer.writer.write_movers(self._games[some]), rows[some])
+        return self._endings(ended), rows
 
     def seats(self) -> NDArray[np.int64]:
         """The seat to move in each game."""
         return np.array(playthrough.movers(self._dealt()), np.int64)
 
     def observations(self) -> NDArray[np.float32]:
-        return np.array(self.observer.writer.write_movers(self._games), np.float32).reshape(self.count, -1)
+        return self.observer.scaled(self.observer.writer.write_movers(self._games))
 
     def masks(self) -> NDArray[np.bool_]:
         masks = np.zeros((self.count, self.setup.game.move_count), np.bool_)
@@ -112,18 +116,28 @@ class ManyGames:
         players = self.setup.players
         states = [game.state for game in self._dealt()]
         views = [state.view((max(0, state.seat()) + step) % players) for state in states for step in range(players)]
-        return np.array(self.observer.writer.write(views), np.float32).reshape(self.count, -1)
+        return self.observer.scaled(self.observer.writer.write(views)).reshape(self.count, -1)
 
     def _dealt(self) -> list[Playthrough]:
         if not self._games:
             raise ArenaError("There is no game yet. Call reset() first.")
         return self._games
 
+    def _step(self, moves: list[int], first: int) -> list[_Ended]:
+        games = self._dealt()[first : first + len(moves)]
+        stopped, illegal = playthrough.step_all(games, moves, not self._opponents)
+        if self._opponents:
+            stopped = [
+                (at, seat) for at, seat in stopped if not self._play_opponents(games[at], self._deals[first + at])
+            ]
+        return [_Ended(first + at, games[at], seat, (at, seat) in illegal) for at, seat in stopped + illegal]
+
     def _new_game(self, index: int) -> Playthrough:
         rng, seats = self._rng, range(self.setup.players)
         for _ in range(_MOST_DEALS_WITHOUT_A_CHOICE):
-            opponents = {seat: rng.randrange(len(self._opponents)) for seat in seats if self._opponents}
-            if opponents:
+            opponents = {}
+            if self._opponents:
+                opponents = {seat: rng.randrange(len(self._opponents)) for seat in seats}
                 del opponents[rng.choice(seats) if self._seat is None else self._seat]
             deal = self._deals[index] = _Deal(rng.getrandbits(128), opponents)
             game = Playthrough(self.setup.new_game(deal.seed))
@@ -139,11 +153,16 @@ class ManyGames:
             game.apply(self._opponents[deal.opponents[seat]](game.state.view(seat), game.state.legal_moves(), rng))
         return seat != NOBODY
 
-    def _ending(self, index: int, seat: int, illegal: bool) -> Ending:
-        state, sides = self._games[index].state, self.setup.sides
-        ranks = ranks_after_faults(state.ranks(), sides, [seat]) if illegal else state.ranks()
-        seen = self.observer.observe(state.view(seat))
-        return Ending(index, seat, state.scores(), ranks, rewards_of(tuple(ranks), tuple(sides)), illegal, seen)
+    def _endings(self, ended: list[_Ended]) -> list[Ending]:
+        if not ended:
+            return []
+        endings, sides = [], self.setup.sides
+        written = self.observer.writer.write_seats([end.game for end in ended], from_list([end.seat for end in ended]))
+        for (place, game, seat, illegal), seen in zip(ended, self.observer.scaled(written), strict=True):
+            state = game.state
+            ranks = ranks_after_faults(state.ranks(), sides, [seat]) if illegal else state.ranks()
+            endings.append(Ending(place, seat, state.scores(), ranks, rewards_of(tuple(ranks), sides), illegal, seen))
+        return endings
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_games": [game.moves() for game in self._games]}

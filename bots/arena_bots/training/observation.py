@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 import numpy as np
+from librt.vecs import vec
+from mypy_extensions import i16
 from numpy.typing import NDArray
 
 from arena_bots.training.features import features_of
@@ -22,6 +24,7 @@ class Observer:
         names, cards = setup.game.view_type.field_names(), sorted(setup.game.card_names)
         self.writer = ObservationWriter(features, names, cards, setup.players)
         self.size: int = self.writer.size
+        self._scales = np.array(self.writer.scales, np.float32)
         self.layout = {each.name: slice(each.start, each.start + each.size) for each in features}
 
     def observe(self, view: View) -> NDArray[np.float32]:
@@ -30,7 +33,15 @@ class Observer:
                 f"This observer is for {self.setup.game.id} with {self.setup.players} players, "
                 f"not a {type(view).__name__} with {view.players}."
             )
-        return np.array(self.writer.write([view]), np.float32)
+        return np.array(self.writer.write([view]), np.float32) / self._scales
+
+    def scaled(self, written: vec[i16], into: NDArray[np.float32] | None = None) -> NDArray[np.float32]:
+        """The observations that `writer` has written, a row for each."""
+        whole = np.asarray(written).reshape(-1, self.size)
+        rows = np.empty(whole.shape, np.float32) if into is None else into
+        rows[...] = whole  # Quicker than a division that converts as it goes.
+        rows /= self._scales
+        return rows
 
     def mask(self, legal: Iterable[int]) -> NDArray[np.int8]:
         """1 at the number of each legal move."""

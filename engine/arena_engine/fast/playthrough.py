@@ -4,7 +4,7 @@ from typing import final
 
 from librt.strings import BytesWriter
 from librt.vecs import append, vec
-from mypy_extensions import i64, u8
+from mypy_extensions import i64, mypyc_attr, u8
 
 from arena_engine.cards import as_list, zeros
 from arena_engine.rng import Rng
@@ -19,6 +19,7 @@ def _as_bytes(cards: vec[i64]) -> bytes:
 
 
 @final
+@mypyc_attr(acyclic=True)
 class Playthrough:
     """Makes forced moves, and those of seats that play at random, without asking."""
 
@@ -26,10 +27,12 @@ class Playthrough:
         self.state = state
         self._moves = vec[i64](capacity=160)
         self._random_seats: list[Rng | None] = [None] * state.players
+        self._any_at_random = False  # Training has no such seat, and is spared a look at that list.
         self._random_moves = zeros(state.players)
 
     def play_at_random(self, seat: i64, rng: Rng) -> None:
         self._random_seats[seat] = rng
+        self._any_at_random = True
 
     def next_choice(self) -> i64:
         """Plays on until a seat has to be asked, and gives that seat; NOBODY when the game is over."""
@@ -37,7 +40,7 @@ class Playthrough:
         while state.to_move != NOBODY:
             place: i64 = 0
             if len(state.legal) > 1:
-                rng = self._random_seats[state.to_move]
+                rng = self._random_seats[state.to_move] if self._any_at_random else None
                 if rng is None:
                     break
                 place = rng.below(len(state.legal))
@@ -104,10 +107,15 @@ def movers(games: list[Playthrough]) -> vec[i64]:
 
 def legal_cells(games: list[Playthrough], move_count: i64) -> vec[i64]:
     """Where the legal moves lie in a flattened mask that has a row for each game."""
-    cells = vec[i64](capacity=8 * len(games))
+    count: i64 = 0
+    for game in games:
+        count += len(game.state.legal)
+    cells = zeros(count)
     row: i64 = 0
+    count = 0
     for game in games:
         for move in game.state.legal:
-            cells = append(cells, row + move)
+            cells[count] = row + move
+            count += 1
         row += move_count
     return cells

@@ -6,6 +6,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from arena_engine.fast.bits import lowest_bit
 from arena_engine.games.dealt.moves import (
     BY_KIND,
     DEEDS,
@@ -61,9 +62,6 @@ def plays_by_rule(hand: list[int], to_beat: int) -> list[int]:
 ANY_VALUE: Final = (1 << VALUES) - 1
 # For each card, a bit mask of the values that it can stand for.
 STANDS_FOR: Final = vec[i64]([0] + [1 << bit for bit in range(VALUES)] + [ANY_VALUE, 0, 0])
-# Finds a bit's place with one lookup: the 60 powers of two all leave different remainders when divided by 67.
-_BITS: Final = {(1 << action) % 67: action for action in range(STOP_ACTION)}
-ACTION_OF_BIT: Final = vec[i64]([_BITS.get(remainder, 0) for remainder in range(67)])
 
 
 def _tops_of_runs(a: i64, b: i64) -> i64:
@@ -82,18 +80,17 @@ def quick_plays(hand: vec[i64], to_beat: i64) -> vec[i64]:
     """The same moves as `plays_by_rule`, in the same order."""
     beaten = i64(0) if to_beat == 0 else (to_beat // BY_KIND - 1) * VALUES + to_beat % BY_KIND
     moves = vec[i64](capacity=40)
-    size = len(hand)
+    size: i64 = len(hand)
+    second = STANDS_FOR[hand[0]] if size > 0 else i64(0)
+    third = STANDS_FOR[hand[1]] if size > 1 else i64(0)
     for position in range(size):
-        card = hand[position]
-        if card >= STOP_CARD:
-            moves = append(moves, (STOP_ACTION + card - STOP_CARD) * POSITIONS + position)
-            continue
-        second = STANDS_FOR[hand[position + 1]] if position + 1 < size else i64(0)
+        first, second = second, third
         third = STANDS_FOR[hand[position + 2]] if position + 2 < size else i64(0)
+        if first == 0:
+            moves = append(moves, (STOP_ACTION + hand[position] - STOP_CARD) * POSITIONS + position)
         # Shifting down and up again clears the combinations that are too weak.
-        actions = combinations(STANDS_FOR[card], second, third) >> beaten << beaten
+        actions = combinations(first, second, third) >> beaten << beaten
         while actions != 0:
-            weakest = actions & -actions
-            moves = append(moves, ACTION_OF_BIT[weakest % 67] * POSITIONS + position)
-            actions ^= weakest
+            moves = append(moves, lowest_bit(actions) * POSITIONS + position)
+            actions &= actions - 1
     return moves

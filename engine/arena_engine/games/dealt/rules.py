@@ -7,13 +7,13 @@ from mypy_extensions import i64
 
 from arena_engine.cards import (
     as_lists,
-    cut_out,
+    clear,
     empty_hands,
     from_list,
     from_lists,
-    in_order,
     inserted,
     sizes,
+    sort_from,
     sorted_hands,
     tally,
     with_sorted,
@@ -39,6 +39,7 @@ from arena_engine.games.dealt.moves import (
     deed_name,
 )
 from arena_engine.games.dealt.plays import quick_plays
+from arena_engine.hands import StateWithHands
 from arena_engine.notation import Notation
 from arena_engine.state import NOBODY, State, View
 from arena_engine.view_fields import ViewFields
@@ -117,8 +118,7 @@ class DealtView(View):
 
 
 @final
-class Dealt(State):
-    hands: vec[vec[i64]]
+class Dealt(StateWithHands):
     reserves: vec[vec[i64]]
     known: vec[vec[i64]]
     tokens: vec[i64]
@@ -178,7 +178,7 @@ class Dealt(State):
 
     def start_trick(self, leader: i64) -> None:
         self.leader = leader
-        self.combinations = zeros(self.players)
+        clear(self.combinations)
         self.to_beat = self.to_draw = 0
         self.inserting = False
         self.drawn = NO_CARD
@@ -186,25 +186,25 @@ class Dealt(State):
 
     def play_cards(self, seat: i64, deed: i64, position: i64) -> None:
         kind = deed // BY_KIND
-        count = CARDS_PLAYED[kind]
-        cards = self.hands[seat][position : position + count]
-        if count > 1:
-            cards = in_order(cards)  # Their order in the hand is the seat's secret.
-        self.hands[seat] = cut_out(self.hands[seat], position, count)
-        for card in cards:
+        first: i64 = len(self.played)
+        for _card in range(CARDS_PLAYED[kind]):
+            card = self.take_from_hand(seat, position)
             self.played = append(self.played, card)
-            self.known[seat] = without(self.known[seat], card)
+            if card in self.known[seat]:
+                self.known[seat] = without(self.known[seat], card)
+        sort_from(self.played, first)  # Their order in the hand is the seat's secret.
         if kind == DRAW:
             self.to_draw += CARDS_PER_DRAW
         elif kind != STOP:
             self.combinations[seat] = self.to_beat = deed
         if self.narration:
-            shown = f" ({NOTATION.name_cards(list(cards))})" if count > 1 or cards[0] == JOKER else ""
+            cards = list(self.played[first:])
+            shown = f" ({NOTATION.name_cards(cards)})" if len(cards) > 1 or cards[0] == JOKER else ""
             self.narration.tell(seat, f"plays {deed_name(deed)}{shown}")
 
     def take_reserve(self, seat: i64, card: i64, position: i64) -> None:
         self.reserves[seat] = without(self.reserves[seat], card)
-        self.hands[seat] = inserted(self.hands[seat], position, card)
+        self.insert_in_hand(seat, position, card)
         self.known[seat] = with_sorted(self.known[seat], card)
         if self.narration:
             words = f"takes its reserve card {NOTATION.card_name(card)}"
@@ -253,7 +253,7 @@ class Dealt(State):
             self.end_trick(winner)
 
     def insert_drawn_card(self, seat: i64, position: i64) -> None:
-        self.hands[seat] = inserted(self.hands[seat], position, self.drawn)
+        self.insert_in_hand(seat, position, self.drawn)
         self.to_draw -= 1
         if self.narration:
             words = f"inserts {NOTATION.card_name(self.drawn)} at position {position}"
@@ -297,12 +297,10 @@ class Dealt(State):
             else:
                 self.points[seat] = 0
                 all_paid = False
-        if all_paid:
-            self.show_round_end()
-            self.round += 1
-            self.start_round(losers[0] if len(losers) == 1 else self.players - 1)
-        else:
+        if not all_paid:
             self.finish()
+        elif self.next_round():
+            self.start_round(losers[0] if len(losers) == 1 else self.players - 1)
 
     def empty_view(self) -> View:
         return DealtView()
@@ -319,7 +317,7 @@ class Dealt(State):
         view.number("to_beat", self.to_beat)
         view.number("to_draw", self.to_draw)
         view.flag("inserting", self.inserting)
-        drawn = self.drawn if seat == self.to_move else NO_CARD
+        drawn = self.drawn if seat == self.to_move else i64(NO_CARD)
         view.number("drawn", drawn)
         view.number("pile_size", len(self.pile))
         view.numbers("played", self.played)
@@ -329,7 +327,8 @@ class Dealt(State):
         for other in range(self.players):
             for card in self.reserves[other]:
                 unseen[card] -= 1
-            for card in self.hands[other] if other == seat else self.known[other]:
+            placed = self.hands[other] if other == seat else self.known[other]
+            for card in placed:
                 unseen[card] -= 1
         if drawn != NO_CARD:
             unseen[drawn] -= 1
@@ -341,7 +340,7 @@ class Dealt(State):
     def clone(self) -> State:
         twin = Dealt()
         twin.copy_from(self)
-        twin.hands = self.hands[:]
+        self.share_hands_with(twin)
         twin.reserves = self.reserves[:]
         twin.known = self.known[:]
         twin.tokens = self.tokens[:]
@@ -365,5 +364,6 @@ def start(players: i64, shuffler: Shuffler, tokens: i64) -> State:
     state.open(players, shuffler)
     state.points = vec[i64]([1] * players)
     state.tokens = vec[i64]([tokens] * players)
+    state.combinations = zeros(players)
     state.start_round(0)
     return state

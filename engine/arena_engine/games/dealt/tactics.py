@@ -3,7 +3,7 @@
 from typing import Final, cast, final
 
 from librt.vecs import vec
-from mypy_extensions import i64
+from mypy_extensions import i16, i64
 
 from arena_engine.games.dealt.moves import (
     BY_KIND,
@@ -12,8 +12,11 @@ from arena_engine.games.dealt.moves import (
     DEEDS,
     DRAW,
     INSERT,
+    INSERT_ACTION,
     JOKER,
     POSITIONS,
+    RUN2,
+    SOLO,
     STOP,
     STOP_CARD,
     TAKE,
@@ -21,27 +24,51 @@ from arena_engine.games.dealt.moves import (
 )
 from arena_engine.games.dealt.plays import STANDS_FOR, combinations
 from arena_engine.games.dealt.rules import NO_CARD, Dealt
+from arena_engine.rng import Rng
 from arena_engine.state import NOBODY, State
-from arena_engine.tactics import Tactics, power
+from arena_engine.tactics import WORST_APPEAL, Tactics, power
 
 # A hand's burden is about the number of turns that it takes to play. A stronger combination is less of one.
-KIND_RELIEF: Final = 0.11  # For each step of its kind.
-VALUE_RELIEF: Final = 0.0089
-JOKER_BURDEN: Final = 0.35
-STOP_BURDEN: Final = 0.081
-DRAW_BURDEN: Final = 0.12
-PRESSURE: Final = 0.0078  # The worth of each step of a kind played, for each seat that has yet to beat it.
-PRESSURE_NO_RESERVE: Final = 0.3  # The same, for a seat that has no reserve.
-DRAWING: Final = 0.23  # The cost of a combination, for each `draw` in the trick.
-DRAW_LED: Final = 0.32  # The cost of `draw` when no combination has been played in the trick.
-RESERVE_SPENT: Final = 0.99
-LAST_RESERVE_SPENT: Final = 0.23
+RUN2_BURDEN: Final = 0.64
+PAIR_BURDEN: Final = 0.34
+RUN3_BURDEN: Final = 0.0
+TRIPLE_BURDEN: Final = 0.22
+SOLO_RELIEF: Final = 0.02  # For each point of a single card's value.
+VALUE_RELIEF: Final = 0.018  # The same for two or three cards.
+JOKER_BURDEN: Final = 0.25
+STOP_BURDEN: Final = -0.12
+DRAW_BURDEN: Final = 0.13
+PRESSURE: Final = -0.028  # The worth of each step of a kind played, for each seat that has yet to beat it.
+PRESSURE_NO_RESERVE: Final = 0.096  # The same, for a seat that has no reserve.
+LEADING: Final = 0.091  # The same, for the seat that leads.
+NO_OWN_RESERVE: Final = 0.069  # The same, when we have no reserve ourselves.
+PRESSURE_PER_CARD: Final = 0.029  # The same, for each card in our hand above `USUAL_HAND`.
+PRESSURE_PER_SEAT_OUT: Final = 0.24  # The same, for each seat that has left the round.
+PRESSURE_PER_DRAW: Final = -0.16  # The same, for each `draw` in the trick.
+LAST_WORD: Final = 0.72  # The worth of a combination that nobody can answer.
+DRAWING: Final = 0.097  # The cost of a combination, for each `draw` in the trick.
+DRAW_LED: Final = 2.4  # The cost of `draw` when no combination has been played in the trick.
+DRAW_PLAYED: Final = 0.86  # The cost of `draw` at any time.
+STOPPING: Final = -0.08  # The cost of `stop`, for each card in our reserve.
+STOP_DRAWING: Final = 1.7  # The same, for each `draw` in the trick.
+STOP_LED: Final = 1.1  # The same, when there is nothing to beat.
+RESERVE_SPENT: Final = 0.8
+RESERVE_PER_CARD: Final = -0.12  # More, for each card in our hand above `USUAL_HAND`.
+RESERVE_PER_SEAT_OUT: Final = 0.12  # More, for each seat that has left the round.
+RESERVE_RELIEF: Final = 0.3  # A reserve card seldom lightens a hand by more than this.
+LAST_RESERVE_SPENT: Final = 0.48
 GOING_OUT: Final = 10.0
 TOKEN_SAFETY: Final = 0.3  # Each token multiplies the odds of being the game's loser by this.
 TRUST: Final = 0.5
 
 EDGE: Final = STOP_CARD  # What lies beyond the ends of a hand: a card that combines with nothing.
-IMPOSSIBLE: Final = 100.0
+USUAL_HAND: Final = 6
+IMPOSSIBLE: Final = 30.0
+TURN: Final = 1000  # Burdens are added up as whole numbers of this many to a turn, which keeps their table small.
+FIRST_TAKE: Final = (INSERT_ACTION + 1) * POSITIONS
+# The last two or three digits of a number in base 16.
+TWO_CARDS: Final = CARD_CODES * CARD_CODES - 1
+THREE_CARDS: Final = CARD_CODES * CARD_CODES * CARD_CODES - 1
 
 
 def _work_out_burden(first: i64, second: i64, third: i64) -> float:
@@ -52,88 +79,172 @@ def _work_out_burden(first: i64, second: i64, third: i64) -> float:
     deed: i64 = DEEDS[int(actions).bit_length() - 1] if actions else 0
     if CARDS_PLAYED[deed // BY_KIND] != 1 + i64(second != NO_CARD) + i64(third != NO_CARD):
         return IMPOSSIBLE
-    return 1 - KIND_RELIEF * float(deed // BY_KIND - 1) - VALUE_RELIEF * float(deed % BY_KIND)
+    kind, value = deed // BY_KIND, float(deed % BY_KIND)
+    if kind == SOLO:
+        return 1 - SOLO_RELIEF * value
+    return [RUN2_BURDEN, PAIR_BURDEN, RUN3_BURDEN, TRIPLE_BURDEN][kind - RUN2] - VALUE_RELIEF * value
 
 
-BURDENS: Final = vec[float](
-    [_work_out_burden(a, b, c) for a in range(CARD_CODES) for b in range(CARD_CODES) for c in range(CARD_CODES)]
+# The burden of one to three cards, which are the digits of the index in base 16, in any order.
+BURDENS: Final = vec[i16](
+    [
+        int(TURN * _work_out_burden(a, b, c))
+        for c in range(CARD_CODES)
+        for b in range(CARD_CODES)
+        for a in range(CARD_CODES)
+    ]
 )
 
 
-def _burden_of(first: i64, second: i64, third: i64) -> float:
-    return BURDENS[(first * CARD_CODES + second) * CARD_CODES + third]
+def _in_turns(burden: i64) -> float:
+    return float(burden) * (1 / TURN)
 
 
 @final
 class DealtTactics(Tactics):
     """`cards` is the hand with two `EDGE`s at each end, which saves bounds checks. So positions here count from 2."""
 
+    game: Dealt
+
     def __init__(self) -> None:
         self.cards = vec[i64]([EDGE] * (POSITIONS + 5))
-        self.before = vec[float]([0.0] * (POSITIONS + 5))  # The least burden of the cards before each position.
-        self.after = vec[float]([0.0] * (POSITIONS + 5))  # The same for the cards from each position on.
+        self.before = vec[i64]([0] * (POSITIONS + 5))  # The least burden of the cards before each position.
+        self.after = vec[i64]([0] * (POSITIONS + 5))  # The same for the cards from each position on.
+        self.size: i64 = 0
+        self.pressure = self.combining = self.drawing = self.reserve_spent = 0.0
+
+    def arrange(self, guess: State, seat: i64) -> None:
+        """Whoever took a reserve card put it where it fits best."""
+        game = cast(Dealt, guess)
+        for other in range(game.players):
+            if other != seat:
+                for card in game.known[other]:
+                    game.remove_from_hand(other, card)
+                    self._look_at_hand(game.hands[other])
+                    game.insert_in_hand(other, self._best_place(card)[0], card)
+
+    def choose(self, state: State, rng: Rng) -> i64:
+        """Finds the best place for a card in one pass, which is much quicker than the `appeal` of each."""
+        self.look_at(state)
+        game = self.game
+        if game.inserting:
+            return INSERT_ACTION * POSITIONS + self._best_place(game.drawn)[0]
+        best_move: i64 = 0
+        best = WORST_APPEAL
+        for move in game.legal:
+            if move >= FIRST_TAKE:
+                break
+            appeal = self._appeal_of_playing(move)
+            if appeal > best:
+                best_move, best = move, appeal
+        if game.to_move != game.leader and best < RESERVE_RELIEF - _in_turns(self.after[2]) - self.reserve_spent:
+            for card in game.reserves[game.to_move]:
+                position, burden = self._best_place(card)
+                appeal = -_in_turns(burden) - self.reserve_spent
+                if appeal > best:
+                    best_move, best = (INSERT_ACTION + card) * POSITIONS + position, appeal
+        return best_move
 
     def look_at(self, state: State) -> None:
         game = self.game = cast(Dealt, state)
-        hand = game.hands[game.to_move]
-        cards, before, after = self.cards, self.before, self.after
-        end: i64 = len(hand) + 2
-        self.size: i64 = len(hand)
-        for i in range(len(hand)):
-            cards[i + 2] = hand[i]
-        cards[end] = cards[end + 1] = EDGE
-        after[end] = after[end + 1] = after[end + 2] = 0.0
-        for i in range(2, end):
-            least = before[i] + _burden_of(cards[i], NO_CARD, NO_CARD)
-            least = min(least, before[i - 1] + _burden_of(cards[i], cards[i - 1], NO_CARD))
-            before[i + 1] = min(least, before[i - 2] + _burden_of(cards[i], cards[i - 1], cards[i - 2]))
-        for i in range(end - 1, 1, -1):
-            least = after[i + 1] + _burden_of(cards[i], NO_CARD, NO_CARD)
-            least = min(least, after[i + 2] + _burden_of(cards[i], cards[i + 1], NO_CARD))
-            after[i] = min(least, after[i + 3] + _burden_of(cards[i], cards[i + 1], cards[i + 2]))
-        self.pressure = 0.0
+        self._look_at_hand(game.hands[game.to_move])
+        reserves, size = len(game.reserves[game.to_move]), float(self.size - USUAL_HAND)
+        pressure = PRESSURE_PER_CARD * size + (NO_OWN_RESERVE if reserves == 0 else 0.0)
+        pressure += LEADING if game.to_move == game.leader else 0.0
+        self.drawing = float(game.to_draw) * (1 / 3)
+        seats_in: i64 = 0
+        for is_in in game.in_round:
+            seats_in += is_in
+        seats_out = float(game.players - seats_in)
+        pressure += PRESSURE_PER_SEAT_OUT * seats_out + PRESSURE_PER_DRAW * self.drawing
         seat = game.next_in_round(game.to_move, 1)
+        self.combining = (LAST_WORD if seat == game.leader else 0.0) - DRAWING * self.drawing
         while seat != game.leader:
-            self.pressure += PRESSURE if len(game.reserves[seat]) > 0 else PRESSURE_NO_RESERVE
+            pressure += PRESSURE if len(game.reserves[seat]) > 0 else PRESSURE_NO_RESERVE
             seat = game.next_in_round(seat, 1)
+        self.pressure = pressure
+        self.reserve_spent = RESERVE_SPENT + RESERVE_PER_CARD * size + (LAST_RESERVE_SPENT if reserves == 1 else 0.0)
+        self.reserve_spent += RESERVE_PER_SEAT_OUT * seats_out
+
+    def _look_at_hand(self, hand: vec[i64]) -> None:
+        cards, before, after, burdens = self.cards, self.before, self.after, BURDENS
+        self.size = len(hand)
+        # The last three cards, and the least burdens up to each of them.
+        window: i64 = EDGE * CARD_CODES + EDGE
+        one = two = three = i64(0)
+        end: i64 = 2
+        for card in hand:
+            window = (window * CARD_CODES + card) & THREE_CARDS
+            least = min(one + i64(burdens[card]), two + i64(burdens[window & TWO_CARDS]))
+            one, two, three = min(least, three + i64(burdens[window])), one, two
+            cards[end] = card
+            end += 1
+            before[end] = one
+        cards[end] = cards[end + 1] = EDGE
+        after[end] = after[end + 1] = after[end + 2] = one = two = three = 0
+        window = EDGE * CARD_CODES + EDGE
+        for i in range(end - 1, 1, -1):
+            card = cards[i]
+            window = (window * CARD_CODES + card) & THREE_CARDS
+            least = min(one + i64(burdens[card]), two + i64(burdens[window & TWO_CARDS]))
+            one, two, three = min(least, three + i64(burdens[window])), one, two
+            after[i] = one
 
     def appeal(self, move: i64) -> float:
-        game = self.game
         deed, position = DEEDS[move // POSITIONS], move % POSITIONS + 2
+        if deed // BY_KIND == INSERT:
+            return -_in_turns(self._burden_with(self.game.drawn, position))
+        if deed // BY_KIND == TAKE:
+            return -_in_turns(self._burden_with(deed % BY_KIND, position)) - self.reserve_spent
+        return self._appeal_of_playing(move)
+
+    def _appeal_of_playing(self, move: i64) -> float:
+        action = move // POSITIONS
+        deed, position = DEEDS[action], move - action * POSITIONS + 2
         kind = deed // BY_KIND
-        if kind == INSERT:
-            return -self._burden_with(game.drawn, position)
-        if kind == TAKE:
-            spent = RESERVE_SPENT + (LAST_RESERVE_SPENT if len(game.reserves[game.to_move]) == 1 else 0.0)
-            return -self._burden_with(deed % BY_KIND, position) - spent
-        if CARDS_PLAYED[kind] == self.size:
+        count = CARDS_PLAYED[kind]
+        if count == self.size:
             return GOING_OUT
-        appeal = -self._burden_without(position, position + CARDS_PLAYED[kind])
-        if kind == DRAW and game.to_beat == 0:
-            return appeal - DRAW_LED
-        if kind >= STOP:
-            return appeal
-        strength = float(kind) + float(deed % BY_KIND) / VALUES
-        return appeal + self.pressure * strength - DRAWING * float(game.to_draw) / 3
+        appeal = -_in_turns(self._burden_without(position, position + count))
+        if kind < STOP:
+            # A combination's strength is its kind, plus its value over 12.
+            return appeal + self.pressure * float(action + VALUES + 1) * (1 / VALUES) + self.combining
+        game = self.game
+        if kind == DRAW:
+            return appeal - DRAW_PLAYED - (DRAW_LED if game.to_beat == 0 else 0.0)
+        appeal -= STOPPING * float(len(game.reserves[game.to_move])) + STOP_DRAWING * self.drawing
+        return appeal - (STOP_LED if game.to_beat == 0 else 0.0)
 
-    def _burden_without(self, start: i64, end: i64) -> float:
+    def _burden_without(self, start: i64, end: i64) -> i64:
         """The cards that the gap brings together may combine."""
-        cards, before, after = self.cards, self.before, self.after
-        left, right = cards[start - 1], cards[end]
-        least = before[start] + after[end]
-        least = min(least, before[start - 1] + after[end + 1] + _burden_of(left, right, NO_CARD))
-        least = min(least, before[start - 2] + after[end + 1] + _burden_of(left, right, cards[start - 2]))
-        return min(least, before[start - 1] + after[end + 2] + _burden_of(left, right, cards[end + 1]))
+        cards, before, after, burdens = self.cards, self.before, self.after, BURDENS
+        pair = cards[start - 1] * CARD_CODES + cards[end]
+        left, right = before[start - 1], after[end + 1]
+        least = min(before[start] + after[end], left + right + i64(burdens[pair]))
+        least = min(least, before[start - 2] + right + i64(burdens[pair * CARD_CODES + cards[start - 2]]))
+        return min(least, left + after[end + 2] + i64(burdens[pair * CARD_CODES + cards[end + 1]]))
 
-    def _burden_with(self, card: i64, at: i64) -> float:
-        cards, before, after = self.cards, self.before, self.after
-        left, right = cards[at - 1], cards[at]
-        least = before[at] + after[at] + _burden_of(card, NO_CARD, NO_CARD)
-        least = min(least, before[at - 1] + after[at] + _burden_of(card, left, NO_CARD))
-        least = min(least, before[at] + after[at + 1] + _burden_of(card, right, NO_CARD))
-        least = min(least, before[at - 1] + after[at + 1] + _burden_of(card, left, right))
-        least = min(least, before[at - 2] + after[at] + _burden_of(card, left, cards[at - 2]))
-        return min(least, before[at] + after[at + 2] + _burden_of(card, right, cards[at + 1]))
+    def _burden_with(self, card: i64, at: i64) -> i64:
+        least = self.before[at] + self.after[at] + i64(BURDENS[card])
+        for start, end in ((at - 1, at), (at, at + 1), (at - 1, at + 1), (at - 2, at), (at, at + 2)):
+            together = card
+            for i in range(start, end):
+                together = together * CARD_CODES + self.cards[i]
+            least = min(least, self.before[start] + self.after[end] + i64(BURDENS[together]))
+        return least
+
+    def _best_place(self, card: i64) -> tuple[i64, i64]:
+        """Its position in the hand, from 0, and the burden then: before the one or two cards that it combines with."""
+        cards, before, after, burdens = self.cards, self.before, self.after, BURDENS
+        # Burden and position in one number, so that `min` finds both.
+        best = (after[2] + i64(burdens[card])) * 32
+        for at in range(2, self.size + 2):
+            pair = card * CARD_CODES + cards[at]
+            rest = min(
+                i64(burdens[pair]) + after[at + 1], i64(burdens[pair * CARD_CODES + cards[at + 1]]) + after[at + 2]
+            )
+            best = min(best, (before[at] + rest) * 32 + at - 2)
+        return best & 31, best >> 5
 
     def trust(self) -> float:
         return TRUST

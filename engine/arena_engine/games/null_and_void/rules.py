@@ -13,10 +13,10 @@ from arena_engine.cards import (
     sorted_hands,
     tally,
     with_last,
-    without,
     zeros,
 )
-from arena_engine.chance import Guess, Shuffler
+from arena_engine.chance import EVEN_ODDS, Guess, Shuffler
+from arena_engine.hands import StateWithHands
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.state import BY_SEAT, State, View
 from arena_engine.view_fields import ViewFields
@@ -46,8 +46,10 @@ def spoken(card: int) -> str:
 
 def has_duplicates(hand: vec[i64]) -> bool:
     duplicates: i64 = 0
-    for i in range(1, len(hand)):
-        duplicates += i64(hand[i] == hand[i - 1])
+    previous: i64 = -1
+    for card in hand:
+        duplicates += i64(card == previous)
+        previous = card
     return duplicates > 0
 
 
@@ -69,11 +71,14 @@ class NullAndVoidView(View):
         return NOTATION
 
     def sample(self, seed: int) -> State:
+        return self.sample_by(EVEN_ODDS, seed)
+
+    def sample_by(self, odds: vec[vec[i64]], seed: int) -> State:
         state = NullAndVoid()
         guess = Guess(self.unseen, seed)
         state.teams = self.teams
         state.target = self.target
-        state.hands = guess.sorted_hands(self.seat, self.hand, self.hand_sizes)
+        state.hands = guess.sorted_hands(self.seat, self.hand, self.hand_sizes, odds)
         state.placing = self.placing
         state.placed = empty_hands(self.players)
         if self.placing:
@@ -89,10 +94,9 @@ class NullAndVoidView(View):
 
 
 @final
-class NullAndVoid(State):
+class NullAndVoid(StateWithHands):
     teams: bool
     target: i64
-    hands: vec[vec[i64]]
     placing: bool
     placed: vec[vec[i64]]
     opener: i64
@@ -131,7 +135,7 @@ class NullAndVoid(State):
         self.give_turn(opener)
 
     def place(self, seat: i64, card: i64) -> None:
-        self.hands[seat] = without(self.hands[seat], card)
+        self.remove_from_hand(seat, card)
         self.placed[seat] = with_last(self.placed[seat], card)
         if self.narration:
             self.narration.tell_secret(seat, f"places {spoken(card)}", "places a card face down")
@@ -164,7 +168,7 @@ class NullAndVoid(State):
         self.give_turn(leader)
 
     def play_to_trick(self, seat: i64, card: i64) -> None:
-        self.hands[seat] = without(self.hands[seat], card)
+        self.remove_from_hand(seat, card)
         self.trick = append(self.trick, card)
         self.make_public(seat, card)
         if self.narration:
@@ -206,9 +210,7 @@ class NullAndVoid(State):
                     self.points[seat] += scores[other]
         if self.was_last_round():
             self.finish()
-        else:
-            self.show_round_end()
-            self.round += 1
+        elif self.next_round():
             self.start_round(self.lowest_scorer(scores))
 
     def was_last_round(self) -> bool:
@@ -254,7 +256,7 @@ class NullAndVoid(State):
         twin.copy_from(self)
         twin.teams = self.teams
         twin.target = self.target
-        twin.hands = self.hands[:]
+        self.share_hands_with(twin)
         twin.placing = self.placing
         twin.placed = self.placed[:]
         twin.opener = self.opener

@@ -2,10 +2,11 @@
 
 from typing import Final
 
-from librt.vecs import vec
+from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from arena_engine.cards import tally, zeros
+from arena_engine.cards import tally
+from arena_engine.fast.bits import lowest_bit
 from arena_engine.notation import MoveParts, Notation
 
 TAKE: Final = 0
@@ -54,20 +55,25 @@ PAIR_BIT: Final = vec[i64](
 
 
 def quick_moves(hand: vec[i64], row: vec[i64]) -> vec[i64]:
-    """`moves_by_rule` without branches to mispredict: each move is written, but counted only if it is legal."""
+    """`moves_by_rule` with few branches to mispredict: it first marks the hand's legal cards, a bit for each."""
     if len(row) == 0:
         return hand
-    moves = zeros(2 * len(hand) + 1)
-    count: i64 = 0
-    last = row[len(row) - 1]
-    for card in hand:
-        moves[count] = card
-        count += i64(card >= last - REACH) & i64(card <= last + REACH)
     pairs: i64 = 0
     for card in row:
         pairs |= PAIR_BIT[card]
+    last = row[len(row) - 1]
+    lays: i64 = 0
+    twists: i64 = 0
+    bit: i64 = 1
     for card in hand:
-        moves[count] = TWIST + card
-        count += i64(pairs & PAIR_BIT[card] != 0)
-    moves[count] = TAKE
-    return moves[: count + 1]
+        lays += bit * (i64(card >= last - REACH) & i64(card <= last + REACH))
+        twists += bit * i64(pairs & PAIR_BIT[card] != 0)
+        bit *= 2
+    moves = vec[i64](capacity=8)
+    while lays != 0:
+        moves = append(moves, hand[lowest_bit(lays)])
+        lays &= lays - 1
+    while twists != 0:
+        moves = append(moves, TWIST + hand[lowest_bit(twists)])
+        twists &= twists - 1
+    return append(moves, TAKE)

@@ -1,22 +1,19 @@
 """The rules of Take That as code: the state of a game, and what one seat sees of it."""
 
-from typing import Any, final
+from typing import Any, Final, final
 
-from librt.vecs import vec
+from librt.vecs import append, remove, vec
 from mypy_extensions import i64
 
 from arena_engine.cards import (
-    NO_CARDS,
     as_lists,
     empty_hands,
-    exchanged,
     from_list,
     sizes,
     sorted_hands,
     with_last,
-    without,
 )
-from arena_engine.chance import Guess, Shuffler
+from arena_engine.chance import EVEN_ODDS, Guess, Shuffler
 from arena_engine.errors import counted
 from arena_engine.games.take_that.moves import (
     COPIES,
@@ -29,9 +26,12 @@ from arena_engine.games.take_that.moves import (
     cost,
     quick_moves,
 )
+from arena_engine.hands import StateWithHands
 from arena_engine.notation import Notation
 from arena_engine.state import BY_SEAT, State, View
 from arena_engine.view_fields import ViewFields
+
+USUAL_ROW: Final = 12  # Room for this many cards saves allocations.
 
 
 @final
@@ -49,11 +49,14 @@ class TakeThatView(View):
         return NOTATION
 
     def sample(self, seed: int) -> State:
+        return self.sample_by(EVEN_ODDS, seed)
+
+    def sample_by(self, odds: vec[vec[i64]], seed: int) -> State:
         state = TakeThat()
         guess = Guess(self.unseen, seed)
         state.expert = self.expert
         state.rounds = self.rounds
-        state.hands = guess.sorted_hands(self.seat, self.hand, self.hand_sizes)
+        state.hands = guess.sorted_hands(self.seat, self.hand, self.hand_sizes, odds)
         state.row = from_list(self.row)
         state.penalties = empty_hands(self.players)
         if self.expert:
@@ -66,10 +69,9 @@ class TakeThatView(View):
 
 
 @final
-class TakeThat(State):
+class TakeThat(StateWithHands):
     expert: bool
     rounds: i64
-    hands: vec[vec[i64]]
     row: vec[i64]
     pile: vec[i64]
     drawn: i64  # How many cards have left the top of `pile`, which clones share.
@@ -98,7 +100,7 @@ class TakeThat(State):
         self.pile = self.shuffle(DECK)
         self.hands = sorted_hands(self.pile, self.players, hand_size)
         self.drawn = self.players * hand_size
-        self.row = NO_CARDS
+        self.row = vec[i64](capacity=USUAL_ROW)
         self.penalties = empty_hands(self.players)
         self.clear_history()
         self.give_turn(self.round % self.players)
@@ -111,17 +113,19 @@ class TakeThat(State):
         return self.pile[self.drawn - 1]
 
     def replace_card(self, seat: i64, card: i64) -> None:
-        hand = self.hands[seat]
-        self.hands[seat] = exchanged(hand, card, self.draw()) if self.pile_size() > 0 else without(hand, card)
+        if self.pile_size() > 0:
+            self.exchange_in_hand(seat, card, self.draw())
+        else:
+            self.remove_from_hand(seat, card)
 
     def lay(self, seat: i64, card: i64) -> None:
-        self.row = with_last(self.row, card)
+        self.row = append(self.row, card)
         self.replace_card(seat, card)
         if self.narration:
             self.narration.tell(seat, f"lays {card}")
 
     def twist(self, seat: i64, card: i64) -> None:
-        self.row = without(self.row, MIRROR[card])
+        self.row = remove(self.row, MIRROR[card])
         self.points[seat] += TWIST_POINTS
         self.replace_card(seat, card)
         if self.narration:
@@ -135,7 +139,7 @@ class TakeThat(State):
             self.penalties[seat] = with_last(self.penalties[seat], self.draw())
             if self.narration:
                 self.narration.tell(seat, "takes a penalty card face down")
-        self.row = NO_CARDS
+        self.row = vec[i64](capacity=USUAL_ROW)
 
     def end_round(self) -> None:
         for seat in range(self.players):
@@ -178,8 +182,8 @@ class TakeThat(State):
         twin.copy_from(self)
         twin.expert = self.expert
         twin.rounds = self.rounds
-        twin.hands = self.hands[:]
-        twin.row = self.row
+        self.share_hands_with(twin)
+        twin.row = self.row[:]
         twin.pile = self.pile
         twin.drawn = self.drawn
         twin.penalties = self.penalties[:]

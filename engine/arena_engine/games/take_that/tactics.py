@@ -6,9 +6,13 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from arena_engine.cards import NO_CARDS, with_last, without
+from arena_engine.chance import as_odds
+from arena_engine.fast.bits import count_bits
 from arena_engine.games.take_that.moves import COPIES, DECK, MIRROR, REACH, TAKE, TWIST, cost
-from arena_engine.games.take_that.rules import TakeThat
-from arena_engine.state import BY_SEAT, State
+from arena_engine.games.take_that.rules import TakeThat, TakeThatView
+from arena_engine.rng import Rng
+from arena_engine.state import BY_SEAT, State, View
 from arena_engine.tactics import Tactics, power
 
 TWISTING: Final = 7.9
@@ -22,9 +26,28 @@ NEXT_STUCK: Final = 0.28  # For each point that the next seat will probably have
 NEXT_STUCK_BASE: Final = 4.2  # For making it take the row at all.
 HOLE: Final = -0.17  # For each number that the hand can then no longer follow.
 OWN_FOLLOWER: Final = 0.28  # For each card of ours that could be laid next.
+# How likely a seat is to hold a card that it would have played, against any other card.
+PASSED_TWIST: Final = 0.1
+PASSED_LAY: Final = 0.7  # Over the cost of the row that it took instead.
+LONG_ROW: Final = 3
 SWING_PER_ROUND: Final = 12.0
 TRUST: Final = 0.2
 HORIZON: Final = 12  # A round is long, and what happens later than this is mostly noise.
+
+# A set of cards takes two integers, which overlap so that all the cards in reach of any one are in the same integer.
+HIGH_FROM: Final = 40
+LOW_BIT: Final = vec[i64]([int(COPIES[card]) << card if card < HIGH_FROM + 2 * REACH else 0 for card in range(100)])
+HIGH_BIT: Final = vec[i64]([int(COPIES[card]) << (card - HIGH_FROM) if card >= HIGH_FROM else 0 for card in range(100)])
+ALL_LOW: Final[i64] = sum(list(LOW_BIT))
+ALL_HIGH: Final[i64] = sum(list(HIGH_BIT))
+IN_REACH: Final = (1 << (2 * REACH + 1)) - 1
+BELOW_ALL: Final[i64] = DECK[0] - REACH - 1
+ABOVE_ALL: Final[i64] = DECK[-1] + REACH + 1
+
+
+def _in_reach(low: i64, high: i64, card: i64) -> i64:
+    """Those of a set of cards that could be laid next to `card`, as bits."""
+    return (low >> (card - REACH) if card < HIGH_FROM + REACH else high >> (card - REACH - HIGH_FROM)) & IN_REACH
 
 
 def _hole(below: i64, above: i64) -> i64:
@@ -34,48 +57,92 @@ def _hole(below: i64, above: i64) -> i64:
 
 @final
 class TakeThatTactics(Tactics):
-    hand: vec[i64]
-    unseen: vec[i64]
+    def __init__(self) -> None:
+        self.game: TakeThat | None = None
+        self.hand = vec[i64]()
+        self.row_cost = self.per_unseen = 0.0
+        # The cards that nobody has played, as of so many entries of the history of that round of `game`.
+        self.low: i64 = 0
+        self.high: i64 = 0
+        self.round: i64 = 0
+        self.entries: i64 = 0
+        # The cards in `hand`.
+        self.own_low: i64 = 0
+        self.own_high: i64 = 0
+
+    def odds(self, view: View) -> vec[vec[i64]]:
+        """A seat is unlikely to hold a card that it would have played, until it has drawn others."""
+        seen = cast(TakeThatView, view)
+        weights = [vec[float]([1.0] * len(COPIES)) for _seat in range(seen.players)]
+        renewed = 1 / float(max([1, *seen.hand_sizes]))
+        row = NO_CARDS
+        for entry in seen.history:
+            held = weights[entry // BY_SEAT]
+            move: i64 = entry % BY_SEAT
+            if move < TWIST:
+                for card in row:
+                    held[MIRROR[card]] = PASSED_TWIST
+            if move == TAKE:
+                passed = max(PASSED_LAY / float(cost(row)), PASSED_TWIST)
+                for card in range(row[-1] - REACH, min(row[-1] + REACH + 1, i64(len(held)))):
+                    held[card] = min(held[card], passed)
+                row = NO_CARDS
+            else:
+                row = with_last(row, move) if move < TWIST else without(row, MIRROR[move - TWIST])
+                for card in range(i64(len(held))):
+                    held[card] += renewed * (1 - held[card])
+        return vec[vec[i64]]([as_odds(held) for held in weights])
+
+    def choose(self, state: State, rng: Rng) -> i64:
+        """A twist needs no thought, and nor does the only card that saves taking a long row."""
+        last_card = state.legal[len(state.legal) - 2]
+        if last_card > TWIST or (len(state.legal) == 2 and len(cast(TakeThat, state).row) >= LONG_ROW):
+            return last_card
+        return super().choose(state, rng)
 
     def look_at(self, state: State) -> None:
         game = cast(TakeThat, state)
+        if game is not self.game or game.round != self.round:
+            self.game, self.round, self.entries = game, game.round, 0
+            self.low, self.high = ALL_LOW, ALL_HIGH
+        history, low, high = game.history, self.low, self.high
+        for i in range(self.entries, i64(len(history))):
+            card = history[i] % TWIST
+            low &= ~LOW_BIT[card]
+            high &= ~HIGH_BIT[card]
+        self.entries, self.low, self.high = len(history), low, high
         self.hand = game.hands[game.to_move]
-        self.row_cost = float(cost(game.row))
-        unseen = COPIES[:]
-        for entry in game.history:
-            unseen[entry % BY_SEAT % TWIST] = 0
+        low = high = 0
         for card in self.hand:
-            unseen[card] = 0
-        self.unseen = unseen
-        self.unseen_count = float(game.pile_size() + (game.players - 1) * len(self.hand) + game.players)  # Roughly.
+            low |= LOW_BIT[card]
+            high |= HIGH_BIT[card]
+        self.own_low, self.own_high = low, high
+        self.row_cost = float(cost(game.row))
+        self.per_unseen = 1 / float(game.pile_size() + (game.players - 1) * len(self.hand) + game.players)  # Roughly.
 
     def appeal(self, move: i64) -> float:
         if move == TAKE:
             return TAKING - TAKING_COST * self.row_cost
         if move > TWIST:
             return TWISTING
-        hand, unseen = self.hand, self.unseen
-        followers: i64 = 0
-        for card in range(move - REACH, min(move + REACH + 1, len(unseen))):
-            followers += unseen[card]
-        share = float(followers) / self.unseen_count
-        appeal = FOLLOWER * share + power(1 - share, len(hand)) * (NEXT_STUCK_BASE + NEXT_STUCK * self.row_cost)
-        below: i64 = DECK[0] - REACH - 1
-        above: i64 = DECK[-1] + REACH + 1
+        hand = self.hand
+        own = _in_reach(self.own_low, self.own_high, move)
+        share = float(count_bits(_in_reach(self.low, self.high, move) - own)) * self.per_unseen
+        appeal = FOLLOWER * share + OWN_FOLLOWER * float(count_bits(own) - 1)
+        appeal += power(1 - share, len(hand)) * (NEXT_STUCK_BASE + NEXT_STUCK * self.row_cost)
+        place: i64 = 0
         for card in hand:
-            if move - REACH <= card <= move + REACH and card != move:
-                appeal += OWN_FOLLOWER
-            if card < move:
-                below = card
-            elif move < card < above:
-                above = card
+            place += i64(card < move)
+        below = hand[place - 1] if place > 0 else BELOW_ALL
+        above = hand[place + 1] if place + 1 < len(hand) else ABOVE_ALL
         appeal += HOLE * float(_hole(below, above) - _hole(below, move) - _hole(move, above))
         mirror = MIRROR[move]
         if mirror == move:
             return appeal + TOAD
-        if unseen[mirror]:
-            return appeal + MIRROR_UNSEEN
-        return appeal + MIRROR_HELD if mirror in hand else appeal
+        low, high = LOW_BIT[mirror], HIGH_BIT[mirror]
+        held = i64(self.own_low & low | self.own_high & high != 0)
+        unplayed = i64(self.low & low | self.high & high != 0)
+        return appeal + MIRROR_HELD * float(held) + MIRROR_UNSEEN * float(unplayed - held)
 
     def trust(self) -> float:
         return TRUST

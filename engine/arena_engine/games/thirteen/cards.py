@@ -50,6 +50,11 @@ def limit(row: vec[i64]) -> i64:
     return BUSTS_WITH_LIMIT_AT if i64(LIMIT) in row else BUSTS_AT
 
 
+def is_bust(row: vec[i64]) -> bool:
+    values = total(row)
+    return values >= BUSTS_AT and values >= limit(row)
+
+
 def move_parts(move: int) -> MoveParts:
     return {"kind": "give", "seat": move} if move < ACCEPT else {"kind": "accept" if move == ACCEPT else "refuse"}
 

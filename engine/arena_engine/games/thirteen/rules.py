@@ -8,6 +8,7 @@ from mypy_extensions import i64
 from arena_engine.cards import (
     NO_CARDS,
     as_list,
+    clear,
     empty_hands,
     from_list,
     from_lists,
@@ -34,6 +35,7 @@ from arena_engine.games.thirteen.cards import (
     NOTATION,
     PLUS_SIGNS,
     REFUSE,
+    is_bust,
     limit,
     total,
 )
@@ -153,7 +155,7 @@ class Thirteen(State):
 
     def take_packet(self, dealer: i64) -> None:
         self.dealer = dealer
-        self.served = zeros(self.players)
+        clear(self.served)
         old_cards = i64(0 if self.last_round else len(self.pile))
         packet = zeros(self.players)
         for taken in range(self.players):
@@ -195,7 +197,7 @@ class Thirteen(State):
             self.bank(seat, card)
         else:
             self.rows[seat] = with_last(self.rows[seat], card)
-        if total(self.rows[seat]) >= limit(self.rows[seat]):
+        if is_bust(self.rows[seat]):
             self.bust(seat)
         elif DRAW <= card < ARROW:
             self.draw(seat)
@@ -239,7 +241,8 @@ class Thirteen(State):
             self.finish()
         else:
             self.round += 1
-            self.start_round()
+            if not self.one_round:
+                self.start_round()
 
     def run_out_of_cards(self) -> None:
         if self.narration:
@@ -248,7 +251,8 @@ class Thirteen(State):
         self.finish()
 
     def end_round(self) -> None:
-        self.pile = extend(self.pile[:], self.packet)
+        if len(self.packet) > 0:
+            self.pile = extend(extend(vec[i64](capacity=len(self.pile) + len(self.packet)), self.pile), self.packet)
         self.packet = NO_CARDS
         self.from_old_pile = 0
         self.card = NO_CARD
@@ -320,8 +324,9 @@ def start(players: i64, shuffler: Shuffler, deck: list[int]) -> State:
     state.open(players, shuffler)
     state.offered = state.last_round = False
     state.rows = empty_hands(players)
+    state.served = zeros(players)
     state.banked_values = zeros(players)
-    state.discard = vec[i64]()
+    state.discard = vec[i64](capacity=len(deck))
     state.shuffle_pile(from_list(deck))
     state.start_round()
     return state

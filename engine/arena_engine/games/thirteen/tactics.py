@@ -12,11 +12,11 @@ from arena_engine.games.thirteen.cards import (
     BANK_ONE,
     BUSTS_AT,
     BUSTS_WITH_LIMIT_AT,
+    CARD_CODES,
     DRAW,
     HAND,
     LIMIT,
     MOST_CARDS,
-    NO_CARD,
     PLUS_SIGNS,
     REFUSE,
 )
@@ -40,67 +40,87 @@ TRUST: Final = 0.5
 BUST_ODDS: Final = 1000.0
 MERIT_PER_SIGN: Final = MOST_CARDS * 10
 MOST_SEATS: Final = 5
-NO_MOVE: Final = -1
+
+# What matters of a card, in one number, so that one sum gives all of it for a row: its value, and so many of these.
+A_SIGN: Final = 1 << 10
+A_HAND: Final = 1 << 20
+A_LIMIT: Final = 1 << 30
+FIELD: Final = A_SIGN - 1
+FACTS: Final = vec[i64](
+    [
+        card % 10 + A_SIGN * PLUS_SIGNS[card // 10] + A_HAND * i64(card == HAND) + A_LIMIT * i64(card == LIMIT)
+        for card in range(CARD_CODES)
+    ]
+)
+
+
+def _prospects(facts: i64, value: float, signs: float, accepted: bool) -> tuple[float, float]:
+    """The `signs` and `busts` of a row with these `facts`, which is about to get that much `value` and `signs`."""
+    room = BUSTS_AT + (BUSTS_WITH_LIMIT_AT - BUSTS_AT) * i64(facts >= A_LIMIT) - (facts & FIELD)
+    shown = float(facts >> 10 & FIELD)
+    hands = facts >> 20 & FIELD
+    if room <= 0 and (hands == 0 or accepted):
+        return shown, BUST_ODDS
+    left = float(room) + HAND_ROOM * float(hands) - value
+    safety = max(left + SPARE_ROOM, 0.5)
+    return shown + signs + SIGNS_PER_ROOM * left, 1 / (safety * safety)
 
 
 @final
 class ThirteenTactics(Tactics):
+    game: Thirteen
+
     def __init__(self) -> None:
-        # For each seat: the plus signs that it will bank unless it busts, and the odds that it will be the one to.
+        # For each seat: its row's `FACTS`, the plus signs that it banks unless it busts, and the odds that it busts.
+        self.facts = vec[i64]([0] * MOST_SEATS)
         self.signs = vec[float]([0.0] * MOST_SEATS)
-        self.odds = vec[float]([0.0] * MOST_SEATS)
+        self.busts = vec[float]([0.0] * MOST_SEATS)
+        # Sums over the seats, in which the mover's plus signs count 1 and each other seat's `others_share`.
+        self.others_share = self.banked = self.at_risk = self.all_busts = 0.0
 
     def look_at(self, state: State) -> None:
-        self.game = cast(Thirteen, state)
-        for seat in range(state.players):
-            self.signs[seat], self.odds[seat] = self._prospects(seat, NO_MOVE)
+        game = self.game = cast(Thirteen, state)
+        self.others_share = -1 / float(game.players - 1)
+        banked = at_risk = all_busts = 0.0
+        for seat in range(game.players):
+            facts: i64 = 0
+            for card in game.rows[seat]:
+                facts += FACTS[card]
+            value = signs = 0.0
+            if not game.served[seat]:
+                is_dealer = seat == game.dealer
+                value = OWN_COMING_VALUE if is_dealer else COMING_VALUE
+                signs = OWN_COMING_SIGNS + CHOICE_SIGNS * float(len(game.packet)) if is_dealer else COMING_SIGNS
+            signs, busts = _prospects(facts, value, signs, False)
+            self.facts[seat], self.signs[seat], self.busts[seat] = facts, signs, busts
+            share = 1.0 if seat == game.to_move else self.others_share
+            banked += share * signs
+            at_risk += share * signs * busts
+            all_busts += busts
+        self.banked, self.at_risk, self.all_busts = banked, at_risk, all_busts
 
     def appeal(self, move: i64) -> float:
         """The mover's expected plus signs, less the others' mean."""
-        game = self.game
-        receiver = game.to_move if move >= ACCEPT else move
-        others_share = -1 / float(game.players - 1)
-        banked = at_risk = all_odds = 0.0
-        for seat in range(game.players):
-            signs, odds = self._prospects(seat, move) if seat == receiver else (self.signs[seat], self.odds[seat])
-            share = 1.0 if seat == game.to_move else others_share
-            if seat == receiver and game.card >= BANK_ONE and move != REFUSE:
-                banked += share * float(PLUS_SIGNS[game.card // 10])
-            banked += share * signs
-            at_risk += share * signs * odds
-            all_odds += odds
-        return banked - at_risk / all_odds
-
-    def _prospects(self, seat: i64, move: i64) -> tuple[float, float]:
-        """A seat's `signs` and `odds` after a move that concerns it, or after `NO_MOVE`."""
-        game = self.game
-        row = game.rows[seat]
-        card: i64 = game.card if NO_MOVE < move < REFUSE else NO_CARD
-        room: i64 = BUSTS_AT - card % 10
-        has_limit = card == LIMIT
-        hands = i64(card == HAND) - i64(move == REFUSE)
-        shown: i64 = PLUS_SIGNS[card // 10] if card < BANK_ONE else 0
-        for i in range(len(row) - i64(card == ARROW)):
-            held = row[i]
-            room -= held % 10
-            shown += PLUS_SIGNS[held // 10]
-            has_limit = has_limit or held == LIMIT
-            hands += i64(held == HAND)
-        if has_limit:
-            room += BUSTS_WITH_LIMIT_AT - BUSTS_AT
-        signs = float(shown)
-        if room <= 0 and (hands == 0 or move == ACCEPT):
-            return signs, BUST_ODDS
-        left = float(room) + HAND_ROOM * float(hands)
-        if DRAW <= card < ARROW:
-            left -= DRAWN_VALUE
-            signs += DRAWN_SIGNS
-        if move == NO_MOVE and not game.served[seat]:
-            is_dealer = seat == game.dealer
-            left -= OWN_COMING_VALUE if is_dealer else COMING_VALUE
-            signs += OWN_COMING_SIGNS + CHOICE_SIGNS * float(len(game.packet)) if is_dealer else COMING_SIGNS
-        safety = max(left + SPARE_ROOM, 0.5)
-        return signs + SIGNS_PER_ROOM * left, 1 / (safety * safety)
+        game, card = self.game, self.game.card
+        seat = game.to_move if move >= ACCEPT else move
+        facts = self.facts[seat]
+        value = signs = straight_to_bank = 0.0
+        if move == REFUSE:
+            facts -= A_HAND
+        elif card >= BANK_ONE:
+            straight_to_bank = float(PLUS_SIGNS[card // 10])
+        elif card != ARROW:
+            facts += FACTS[card]
+            if DRAW <= card < ARROW:
+                value, signs = DRAWN_VALUE, DRAWN_SIGNS
+        elif len(game.rows[seat]) > 0:
+            facts -= FACTS[game.rows[seat][-1]]
+        signs, busts = _prospects(facts, value, signs, move == ACCEPT)
+        old_signs, old_busts = self.signs[seat], self.busts[seat]
+        share = 1.0 if seat == game.to_move else self.others_share
+        at_risk = self.at_risk + share * (signs * busts - old_signs * old_busts)
+        banked = self.banked + share * (signs - old_signs + straight_to_bank)
+        return banked - at_risk / (self.all_busts + busts - old_busts)
 
     def trust(self) -> float:
         return TRUST

@@ -5,9 +5,10 @@ from typing import Any, Final, final
 from librt.vecs import append, extend, vec
 from mypy_extensions import i64
 
-from arena_engine.cards import as_lists, from_list, sizes, sorted_hands, without, zeros
-from arena_engine.chance import Guess, Shuffler
+from arena_engine.cards import as_lists, from_list, sizes, sorted_hands, zeros
+from arena_engine.chance import EVEN_ODDS, Guess, Shuffler
 from arena_engine.errors import counted
+from arena_engine.hands import StateWithHands
 from arena_engine.notation import MoveParts, Notation
 from arena_engine.state import BY_SEAT, State, View
 from arena_engine.view_fields import ViewFields
@@ -41,11 +42,14 @@ class TightropeView(View):
         return NOTATION
 
     def sample(self, seed: int) -> State:
+        return self.sample_by(EVEN_ODDS, seed)
+
+    def sample_by(self, odds: vec[vec[i64]], seed: int) -> State:
         state = Tightrope()
         guess = Guess(self.unseen, seed)
         state.tactical = self.tactical
         state.simultaneous = self.simultaneous
-        state.hands = guess.sorted_hands(self.seat, self.hand, self.hand_sizes)
+        state.hands = guess.sorted_hands(self.seat, self.hand, self.hand_sizes, odds)
         state.leader = self.leader
         state.trick = from_list(self.trick)
         for i in range(len(state.trick)):
@@ -65,10 +69,9 @@ class TightropeView(View):
 
 
 @final
-class Tightrope(State):
+class Tightrope(StateWithHands):
     tactical: bool
     simultaneous: bool
-    hands: vec[vec[i64]]
     leader: i64
     trick: vec[i64]
     stake: i64
@@ -84,7 +87,7 @@ class Tightrope(State):
 
     def play(self, move: i64) -> None:
         seat = self.to_move
-        self.hands[seat] = without(self.hands[seat], move)
+        self.remove_from_hand(seat, move)
         self.trick = append(self.trick, move)
         if not self.simultaneous:
             self.make_public(seat, move)
@@ -174,9 +177,7 @@ class Tightrope(State):
                 self.strike_out_worst_round(seat)
         if self.round + 1 == self.players:
             self.finish()
-        else:
-            self.show_round_end()
-            self.round += 1
+        elif self.next_round():
             self.start_round()
 
     def strike_out_worst_round(self, seat: i64) -> None:
@@ -236,7 +237,7 @@ class Tightrope(State):
         twin.copy_from(self)
         twin.tactical = self.tactical
         twin.simultaneous = self.simultaneous
-        twin.hands = self.hands[:]
+        self.share_hands_with(twin)
         twin.leader = self.leader
         twin.trick = self.trick[:]
         twin.stake = self.stake

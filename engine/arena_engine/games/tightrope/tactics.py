@@ -3,56 +3,99 @@
 from math import sqrt
 from typing import Final, cast, final
 
+from librt.vecs import vec
 from mypy_extensions import i64
 
-from arena_engine.games.tightrope.rules import HAND_SIZE, HIGHEST_CARD, Tightrope
-from arena_engine.state import State
-from arena_engine.tactics import Tactics, power
+from arena_engine.games.tightrope.rules import BLUE_ZERO, HAND_SIZE, HIGHEST_CARD, Tightrope, TightropeView
+from arena_engine.state import State, View
+from arena_engine.tactics import Tactics, odds_after, power
 
-STICKS_PER_TILT: Final = 7.9  # The sticks that a card which is sure to be highest will bring, if kept.
-DOUBT_PER_CARD: Final = 6.7  # The variance of the final sticks, for each card still to play.
-EXTREME_CARD: Final = 4.7  # The worth of being rid of a card at either end of the deck.
-OTHERS_DUCK: Final = 0.059  # How much likelier a card is to hold than if the others played at random.
+STICKS_PER_TILT: Final = 7.5  # The sticks that a card which is sure to be highest will bring, if kept.
+STICKS_PER_STAKE: Final = 2.0  # More, for each point that the mean stake to come lies above 5.
+TILT_CURVE: Final = 0.64  # How much of that only the very highest cards bring.
+DOUBT_PER_CARD: Final = 2.6  # The variance of the final sticks, for each card still to play.
+EXACT_ZERO: Final = 12.0  # The worth of having no sticks, over the number of cards still to play.
+OTHERS_DUCK: Final = 0.7  # How much likelier a card is to hold than if the others played at random.
+DUCK_PER_TRICK: Final = -0.074  # More, for each trick played.
+TAKING_LEAD: Final = 2.8  # The cost of having to lead the next trick.
+EXTREMES_SHED: Final = 0.3  # How much less likely a seat is to hold a card at either end, for each card it has played.
 SWING_PER_ROUND: Final = 8.0
 TRUST: Final = 0.3
+
+ALL_STAKES: Final = 45
+
+
+def _step(tactical: bool, players: i64) -> float:
+    """From one card's height to the next, where the heights run from 0 to 1."""
+    return 1 / float(1 + (HAND_SIZE * players if tactical else i64(HIGHEST_CARD)))
 
 
 @final
 class TightropeTactics(Tactics):
+    def __init__(self) -> None:
+        self.step = self.outlook = self.doubt = self.per_tilt = self.duck = 0.0
+        # For the highest card and for the lowest: the sticks, and what else it costs to take them.
+        self.blue = self.red = self.blue_cost = self.red_cost = 0.0
+        self.highest: i64 = 0
+        self.lowest: i64 = 0
+        self.to_come: i64 = 0
+
+    def odds(self, view: View) -> vec[vec[i64]]:
+        seen = cast(TightropeView, view)
+        step = _step(seen.tactical, seen.players)
+        tilts = vec[float]([2 * float(card) * step - 1 for card in range(HIGHEST_CARD + 1)])
+        kept = vec[float]([1 / (1 + EXTREMES_SHED * tilt * tilt) for tilt in tilts])
+        return odds_after(kept, [HAND_SIZE - size for size in seen.hand_sizes])
+
     def look_at(self, state: State) -> None:
         game = cast(Tightrope, state)
-        self.step = 1 / float(1 + (HAND_SIZE * game.players if game.tactical else HIGHEST_CARD))
-        self.highest: i64 = 0
-        self.lowest: i64 = HIGHEST_CARD + 1
+        self.step = _step(game.tactical, game.players)
+        self._look_at_hand(game)
+        highest: i64 = 0
+        lowest: i64 = HIGHEST_CARD + 1
         self.to_come = game.players - 1
         if not game.simultaneous:
             self.to_come -= len(game.trick)
             for card in game.trick:
-                self.highest = max(self.highest, card)
-                self.lowest = min(self.lowest, card)
-        self.blue = float(game.stake) if game.blue_paid else 0.0
-        self.red = float(game.stake) if game.red_paid else 0.0
-        self.outlook = float(game.sticks[game.to_move])
-        for card in game.legal:
-            self.outlook += STICKS_PER_TILT * self._tilt(card)
-        self.doubt = DOUBT_PER_CARD * float(len(game.legal) - 1)
+                highest, lowest = max(highest, card), min(lowest, card)
+        self.highest, self.lowest = highest, lowest
+        blue, red = game.stake * i64(game.blue_paid), game.stake * i64(game.red_paid)
+        self.blue, self.red = float(blue), float(red)
+        later, sticks = float(len(game.legal) - 1), game.sticks[game.to_move]
+        self.duck = OTHERS_DUCK + DUCK_PER_TRICK * (HAND_SIZE - 1 - later)
+        zero = EXACT_ZERO / max(later, 1.0)
+        self.blue_cost = zero * float(i64(sticks == 0) - i64(sticks + blue == 0)) + TAKING_LEAD
+        self.red_cost = zero * float(i64(sticks == 0) - i64(sticks - red == 0))
+
+    def _look_at_hand(self, game: Tightrope) -> None:
+        hand = game.legal
+        later: i64 = len(hand) - 1
+        stakes: i64 = ALL_STAKES
+        for i in range(game.turned):
+            card = game.score_cards[i]
+            stakes -= card * i64(card < BLUE_ZERO)
+        self.per_tilt = STICKS_PER_TILT + STICKS_PER_STAKE * (float(stakes) / float(max(later, i64(1))) - 5)
+        self.doubt = DOUBT_PER_CARD * float(later)
+        outlook = float(game.sticks[game.to_move])
+        for card in hand:
+            outlook += self._sticks_from(2 * float(card) * self.step - 1)
+        self.outlook = outlook
 
     def appeal(self, move: i64) -> float:
         height = float(move) * self.step
-        tilt = self._tilt(move)
-        outlook = self.outlook - STICKS_PER_TILT * tilt
+        outlook = self.outlook - self._sticks_from(2 * height - 1)
         unpaid = cost = self._expected_score(outlook)
         if move > self.highest:
-            holds = power(height + OTHERS_DUCK * (1 - height), self.to_come)
-            cost += holds * (self._expected_score(outlook + self.blue) - unpaid)
+            holds = power(height + self.duck * (1 - height), self.to_come)
+            cost += holds * (self._expected_score(outlook + self.blue) - unpaid + self.blue_cost)
         if move < self.lowest:
-            holds = power(1 - height + OTHERS_DUCK * height, self.to_come)
-            cost += holds * (self._expected_score(outlook - self.red) - unpaid)
-        return EXTREME_CARD * tilt * tilt - cost
+            holds = power(1 - height + self.duck * height, self.to_come)
+            cost += holds * (self._expected_score(outlook - self.red) - unpaid + self.red_cost)
+        return -cost
 
-    def _tilt(self, card: i64) -> float:
-        """From -1 for the lowest card to 1 for the highest."""
-        return 2 * float(card) * self.step - 1
+    def _sticks_from(self, tilt: float) -> float:
+        """What keeping a card will bring. Its `tilt` is from -1 for the lowest card to 1 for the highest."""
+        return self.per_tilt * tilt * (1 - TILT_CURVE + TILT_CURVE * tilt * tilt)
 
     def _expected_score(self, sticks: float) -> float:
         return sqrt(abs(sticks * sticks + self.doubt))
