@@ -37,12 +37,12 @@ class OneGame(Env[Floats, Any]):
     def step(self, action: SupportsIndex) -> tuple[Floats, float, bool, bool, Info]:
         if self._is_over:
             raise ArenaError("The game is over. Call reset() for another.")
-        for end in self._games.step([int(action)]):
+        endings, seen = self._games.step([int(action)])
+        for end in endings:
             self._is_over, seat = True, end.seat
             info = {"seat": seat, "score": end.scores[seat], "rank": end.ranks[seat], "illegal": end.illegal}
             return end.observation, end.rewards[seat], True, False, info
-        seen, info = self._turn()
-        return seen, 0.0, False, False, info
+        return seen[0], 0.0, False, False, {"seat": int(self._games.seats()[0])}
 
     def action_masks(self) -> Bools:
         """True at each legal move."""

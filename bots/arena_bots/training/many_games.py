@@ -11,7 +11,6 @@ from numpy.typing import NDArray
 from arena_bots.house import house_bot
 from arena_bots.training.observation import Observer
 from arena_engine import Setup
-from arena_engine.cards import from_list
 from arena_engine.errors import ArenaError, quoted
 from arena_engine.fast import playthrough
 from arena_engine.fast.playthrough import Playthrough
@@ -48,13 +47,6 @@ class Ending(NamedTuple):
     observation: NDArray[np.float32]
 
 
-class _Ended(NamedTuple):
-    place: int  # Among the games.
-    game: Playthrough
-    seat: int
-    illegal: bool
-
-
 class _Deal(NamedTuple):
     seed: int
     # For each seat, the number of its opponent. A learner's seat has none.
@@ -83,21 +75,30 @@ class ManyGames:
             self._rng.seed(int(seed))
         self._games = [self._new_game(index) for index in range(self.count)]
 
-    def step(self, moves: list[int]) -> list[Ending]:
-        """Makes a move in each game. As in the arena, an illegal one loses. Here it ends the game."""
-        return self._endings(self._step(moves, 0))
-
-    def step_and_deal_again(self, moves: list[int]) -> tuple[list[Ending], NDArray[np.float32]]:
-        """`step`, a new game for each that has ended, and `observations`."""
-        ended, observer = [], self.observer
-        rows = np.empty((self.count, observer.size), np.float32)
+    def step(self, moves: list[int]) -> tuple[list[Ending], NDArray[np.float32]]:
+        """Makes a move in each game, and observes it. As in the arena, an illegal one loses. Here it ends the game."""
+        rows = np.empty((self.count, self.observer.size), np.float32)
+        ended = []
         for first in range(0, self.count, _AT_ONCE):
             some = slice(first, first + _AT_ONCE)
-            for end in self._step(moves[some], first):
-                ended.append(end)
-                self._games[end.place] = self._new_game(end.place)
-            observer.scaled(observer.writer.write_movers(self._games[some]), rows[some])
-        return self._endings(ended), rows
+            games = self._dealt()[some]
+            playthrough.fetch(games)
+            stopped, illegal = playthrough.step_all(games, moves[some], not self._opponents)
+            if self._opponents:
+                stopped = [(at, seat) for at, seat in stopped if not self._play_opponents(games[at], first + at)]
+            seats = playthrough.movers(games)
+            for at, seat in stopped + illegal:
+                seats[at] = seat
+                ended.append((first + at, seat, (at, seat) in illegal))
+            self.observer.scaled(self.observer.writer.write_seats(games, seats), rows[some])
+        return [self._ending(index, seat, illegal, rows[index].copy()) for index, seat, illegal in ended], rows
+
+    def step_and_deal_again(self, moves: list[int]) -> tuple[list[Ending], NDArray[np.float32]]:
+        """`step`, with a new game in the place of each that has ended."""
+        endings, rows = self.step(moves)
+        if ended := [ending.game for ending in endings]:
+            rows[ended] = self.observer.scaled(self.observer.writer.write_movers(list(map(self._deal_again, ended))))
+        return endings, rows
 
     def seats(self) -> NDArray[np.int64]:
         """The seat to move in each game."""
@@ -123,14 +124,9 @@ class ManyGames:
             raise ArenaError("There is no game yet. Call reset() first.")
         return self._games
 
-    def _step(self, moves: list[int], first: int) -> list[_Ended]:
-        games = self._dealt()[first : first + len(moves)]
-        stopped, illegal = playthrough.step_all(games, moves, not self._opponents)
-        if self._opponents:
-            stopped = [
-                (at, seat) for at, seat in stopped if not self._play_opponents(games[at], self._deals[first + at])
-            ]
-        return [_Ended(first + at, games[at], seat, (at, seat) in illegal) for at, seat in stopped + illegal]
+    def _deal_again(self, index: int) -> Playthrough:
+        game = self._games[index] = self._new_game(index)
+        return game
 
     def _new_game(self, index: int) -> Playthrough:
         rng, seats = self._rng, range(self.setup.players)
@@ -141,28 +137,23 @@ class ManyGames:
                 del opponents[rng.choice(seats) if self._seat is None else self._seat]
             deal = self._deals[index] = _Deal(rng.getrandbits(128), opponents)
             game = Playthrough(self.setup.new_game(deal.seed))
-            if self._play_opponents(game, deal):
+            if self._play_opponents(game, index):
                 return game
         raise ArenaError(f"With these options, {self.setup.game.id} never gives the learner a choice.")
 
-    def _play_opponents(self, game: Playthrough, deal: _Deal) -> bool:
+    def _play_opponents(self, game: Playthrough, index: int) -> bool:
         """Plays on until a learner has a choice; false if the game ends first."""
+        deal = self._deals[index]
         while (seat := game.next_choice()) in deal.opponents:
             # A generator for each turn leaves nothing to pickle but the moves.
             rng = Rng(deal.seed + 1, game.turn())
             game.apply(self._opponents[deal.opponents[seat]](game.state.view(seat), game.state.legal_moves(), rng))
         return seat != NOBODY
 
-    def _endings(self, ended: list[_Ended]) -> list[Ending]:
-        if not ended:
-            return []
-        endings, sides = [], self.setup.sides
-        written = self.observer.writer.write_seats([end.game for end in ended], from_list([end.seat for end in ended]))
-        for (place, game, seat, illegal), seen in zip(ended, self.observer.scaled(written), strict=True):
-            state = game.state
-            ranks = ranks_after_faults(state.ranks(), sides, [seat]) if illegal else state.ranks()
-            endings.append(Ending(place, seat, state.scores(), ranks, rewards_of(tuple(ranks), sides), illegal, seen))
-        return endings
+    def _ending(self, index: int, seat: int, illegal: bool, seen: NDArray[np.float32]) -> Ending:
+        state, sides = self._games[index].state, self.setup.sides
+        ranks = ranks_after_faults(state.ranks(), sides, [seat]) if illegal else state.ranks()
+        return Ending(index, seat, state.scores(), ranks, rewards_of(tuple(ranks), sides), illegal, seen)
 
     def __getstate__(self) -> dict[str, Any]:
         return {**vars(self), "_games": [game.moves() for game in self._games]}

@@ -7,6 +7,7 @@ from librt.vecs import append, vec
 from mypy_extensions import i64, mypyc_attr, u8
 
 from arena_engine.cards import as_list, zeros
+from arena_engine.hands import StateWithHands
 from arena_engine.rng import Rng
 from arena_engine.state import NOBODY, State
 
@@ -78,6 +79,25 @@ class Playthrough:
 
 # Places in a list of games, each with the seat that moved.
 Movers = list[tuple[int, int]]
+
+
+def fetch(games: list[Playthrough]) -> i64:
+    """Reads a little of what a move and a view will need. The sum means nothing.
+
+    So many games do not stay in the processor's cache. In this short loop it waits for several of them at once.
+    """
+    read: i64 = 0
+    for game in games:
+        state = game.state
+        read += _last(state.legal) + _last(state.history) + _last(state.points) + _last(game._moves)
+        if isinstance(state, StateWithHands):
+            for hand in state.hands:
+                read += len(hand)
+    return read
+
+
+def _last(numbers: vec[i64]) -> i64:
+    return numbers[len(numbers) - 1] if len(numbers) > 0 else i64(0)
 
 
 def step_all(games: list[Playthrough], moves: list[int], any_seat: bool) -> tuple[Movers, Movers]:

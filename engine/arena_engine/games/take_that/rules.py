@@ -28,7 +28,7 @@ from arena_engine.games.take_that.moves import (
 )
 from arena_engine.hands import StateWithHands
 from arena_engine.notation import Notation
-from arena_engine.state import BY_SEAT, State, View
+from arena_engine.state import State, View
 from arena_engine.view_fields import ViewFields
 
 USUAL_ROW: Final = 12  # Room for this many cards saves allocations.
@@ -171,7 +171,7 @@ class TakeThat(StateWithHands):
         for card in self.hands[seat]:
             unseen[card] = 0
         for entry in self.history:
-            unseen[entry % BY_SEAT % TWIST] = 0
+            unseen[entry % TWIST] = 0
         view.tallied("unseen", unseen)
 
     def secrets(self) -> dict[str, Any]:
