@@ -11,7 +11,7 @@ import traceback
 from collections.abc import Awaitable, Callable, Iterable, Iterator, Sequence
 from typing import Final, SupportsIndex, cast
 
-from arena_bots.connection import connect, referee_address
+from arena_bots.connection import connected, referee_address
 from arena_bots.outbox import Outbox
 from arena_bots.turn import Move, NoCards, Result, Turn
 from arena_engine.errors import ArenaError, quoted
@@ -121,17 +121,17 @@ def _play(
     address = referee_address(shlex.quote(sys.argv[0]))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(line_buffering=True)  # or a bot that is killed would lose its last prints
-    connection = connect(address)
-    connection.send(encode_hello(game_ids, batch_size, name or ""))
-    outbox = Outbox(connection.send)
-    for response in connection.responses():
-        turns, results = decode_response(response)
-        if on_result:
-            _report(results, on_result)
-        if turns:
-            with outbox:
-                for made in answer(turns, time.monotonic()):
-                    outbox.answers.append(made)
+    with connected(address) as connection:
+        connection.send(encode_hello(game_ids, batch_size, name or ""))
+        outbox = Outbox(connection.send)
+        for response in connection.responses():
+            turns, results = decode_response(response)
+            if on_result:
+                _report(results, on_result)
+            if turns:
+                with outbox:
+                    for made in answer(turns, time.monotonic()):
+                        outbox.answers.append(made)
 
 
 def _report(results: list[bytes], on_result: OnResult) -> None:

@@ -17,7 +17,7 @@ from typing import IO, Any, Final, NoReturn
 from google.protobuf import json_format
 from google.protobuf.message import Message
 
-from arena_bots.connection import connect, referee_address
+from arena_bots.connection import connected, referee_address
 from arena_protocol.channels import ADDRESS_VARIABLE, BROKE_PROTOCOL, MAX_MESSAGE_BYTES, TOKEN_VARIABLE
 from arena_protocol.v1.play_pb2 import PlayRequest, PlayResponse
 
@@ -68,12 +68,12 @@ class Bridge:
     def play(self, address: str) -> NoReturn:
         """Relays until either side ends, then exits with the child's status."""
         try:
-            connection = connect(address)
-            threading.Thread(target=self._pass_on_requests, args=(connection.send,), daemon=True).start()
-            for response in connection.responses():
-                line = json.dumps(to_json(PlayResponse.FromString(response)), separators=(",", ":"))
-                self._to_child.write(f"{line}\n".encode())
-                self._to_child.flush()
+            with connected(address) as connection:
+                threading.Thread(target=self._pass_on_requests, args=(connection.send,), daemon=True).start()
+                for response in connection.responses():
+                    line = json.dumps(to_json(PlayResponse.FromString(response)), separators=(",", ":"))
+                    self._to_child.write(f"{line}\n".encode())
+                    self._to_child.flush()
         except (BrokenPipeError, ValueError):  # the pipe is closed at one end or the other
             time.sleep(EXIT_SECONDS)  # the other thread exits sooner, once the child's last answers have left
         except SystemExit as broken_stream:

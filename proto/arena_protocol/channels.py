@@ -40,6 +40,10 @@ KEEPALIVE_OPTIONS: Final[Options] = (
 )
 
 
+class StreamBroke(Exception):
+    """A bot's play stream failed, for the reason given."""
+
+
 def open_channel(address: str, credentials: "grpc.ChannelCredentials | None" = None) -> "grpc.Channel":
     """A channel to `unix:///path` or `host:port` that never goes through a proxy. With `credentials` it uses TLS."""
     import grpc  # A local bot has no use for it.

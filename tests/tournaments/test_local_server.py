@@ -8,11 +8,12 @@ from contextlib import suppress
 import grpc
 import pytest
 
-from arena_bots.connection import connect
+from arena_bots.local_connection import LocalConnection
 from arena_protocol.calls import begin_connection
-from arena_protocol.channels import MAX_MESSAGE_BYTES, PLAY_METHOD, bearer, open_channel
+from arena_protocol.channels import MAX_MESSAGE_BYTES, PLAY_METHOD, StreamBroke, bearer, open_channel
 from arena_tournaments.referee.local_server import UNAUTHENTICATED, LocalServer
 from arena_tournaments.referee.sockets import PrivateSocket
+from support.referee import kit_bot, play
 
 
 async def echo(call):
@@ -65,18 +66,21 @@ def test_a_refusal_names_its_cause(place, messages, how, code, said):
     assert said in refusal.value.details()
 
 
-def test_the_kit_reads_the_last_messages_and_then_the_end(place, monkeypatch):
-    monkeypatch.setenv("ARENA_BOT_TOKEN", "right")
-    connection, messages = connect(place.target), [b"a", bytes(1 << 20), b""]
+def test_the_kit_reads_the_last_messages_and_then_the_end(place):
+    connection, messages = LocalConnection(str(place.path), "right"), [b"a", bytes(1 << 20), b""]
     for message in (*messages, b"bye"):
         connection.send(message)
     assert list(connection.responses()) == messages
 
-    monkeypatch.setenv("ARENA_BOT_TOKEN", "wrong")
-    connection = connect(place.target)
+    connection = LocalConnection(str(place.path), "wrong")
     connection.send(b"a")
-    with pytest.raises(SystemExit, match="ended: Wrong tökén, 100%"):
+    with pytest.raises(StreamBroke, match="Wrong tökén, 100%"):
         list(connection.responses())
+
+
+def test_a_bot_may_be_named_like_the_http2_library(tmp_path):
+    played = play(kit_bot(tmp_path, "h2"), "greedy", "random", "random", deals=1)
+    assert (len(played.matches), played.faults) == (4, [])
 
 
 def test_bytes_that_are_not_http2_end_that_connection_alone(place):

@@ -9,7 +9,6 @@ from arena_engine.games import GAMES
 from arena_tournaments.workers.workers import Workers, capacity
 
 MIB = 1 << 20
-_FEWEST_SIMS = 3
 
 
 def bounds(workers: Workers, size: float) -> Iterator[Bound]:
@@ -32,8 +31,8 @@ def bounds(workers: Workers, size: float) -> Iterator[Bound]:
         f"{bots} Python bots, {field.matches:,} matches: starting processes", 100 * field.starting, "% of the run", 20
     )
 
-    # A move of `search` takes about as long as its simulations.
-    searchers = [f"search:sims={round(_FEWEST_SIMS * 100 ** (place / 39))}" for place in range(40)]
+    # With its fixed costs, a move takes about 100 times as long at the largest of these budgets as at the smallest.
+    searchers = [f"search:sims={round(2 * 250 ** (place / 39))}" for place in range(40)]
     race = measure(workers, searchers, games=["thirteen"], schedule="race", matches=max(40, round(2400 * size)))
     idle = 1 - race.play_seconds / (capacity(workers) * race.seconds)
     yield Bound("A race of 40 bots whose speeds differ 100-fold: workers not playing", 100 * idle, "% of the run", 15)

@@ -38,7 +38,7 @@ def bot_environment() -> dict[str, str]:
 
 def shadowed_modules(folder: Path) -> list[str]:
     """The Python files in `folder` that are named like a module that the kit needs."""
-    taken = sys.stdlib_module_names | {"grpc", "google", "h2", "hpack", "hyperframe", "numpy"}
+    taken = sys.stdlib_module_names | {"grpc", "google", "hpack", "hyperframe", "numpy"}
     return sorted(path.name for path in folder.glob("*.py") if path.stem in taken)
 
 

@@ -30,7 +30,7 @@ from arena_tournaments.model.text import printable
 MAX_BYTES: Final = 8192 * MIB
 MAX_SECONDS: Final = 1200
 # The kit needs these, and a bot's own copy would come first on its path.
-_PINNED: Final = ("grpcio", "protobuf", "librt")
+_PINNED: Final = ("grpcio", "h2", "protobuf", "librt")
 _POLL_SECONDS: Final = 1.0
 # A bot that fails to start is started again several times, and would be refused each time.
 _REMEMBER_SECONDS: Final = 300
