@@ -116,8 +116,9 @@ class Player:
                 return move
             turn.note(illegal_replies=1)
             wrong = f'"{answer[:100]}" is not a legal move.' if answer else "That names no move."
-            choices = "\n".join(move.text for move in turn.legal)
-            again = f"{wrong} Reply with MOVE: and one of these, exactly as it is written:\n{choices}"
+            # Whole lines, because a small model copies what it is shown, and would copy a description of one.
+            choices = "\n".join(f"MOVE: {move.text}" for move in turn.legal)
+            again = f"{wrong} Reply with just one of these lines:\n{choices}"
             messages += [{"role": "assistant", "content": reply}, {"role": "user", "content": again}]
         turn.note("No reply named a legal move, so this move is random.", random_moves=1)
         return turn.rng.choice(turn.legal)

@@ -1,6 +1,9 @@
-"""The language-model player, against a mock endpoint on loopback."""
+"""The language-model player, against a mock endpoint and a real small model, on loopback."""
 
 import json
+import os
+import socket
+import subprocess
 import threading
 import time
 from collections import Counter
@@ -13,13 +16,14 @@ import pytest
 from arena_bots.llm import move_in
 from arena_bots.scaffold import create_bot
 from arena_bots.turn import Move
-from support import arena, refusal
+from support import arena, eventually, refusal
 from support.referee import play, script
 from support.server import Server
 
 pytestmark = pytest.mark.slow
 
 KEY = "sk-test-0123456789abcdef"
+MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
 SHORT = {"games": ["take-that"], "players": 2, "options": {"rounds": 1}, "deals": 1, "move_time": 60}
 
 
@@ -177,8 +181,48 @@ def test_a_key_is_refused_in_a_name_and_in_an_upload(tmp_path):
 
 def test_without_an_endpoint_it_says_how_to_name_one(tmp_path):
     arena("new", "llm", "owl", cwd=tmp_path)
-    done = arena("check", "owl", "--game", "thirteen", cwd=tmp_path, env={"OPENAI_BASE_URL": ""}, check=False)
+    flags = ("--game", "thirteen", "--players", 2, "--deals", 1)
+    done = arena("check", "owl", *flags, cwd=tmp_path, env={"OPENAI_BASE_URL": ""}, check=False)
     assert "OPENAI_BASE_URL=" in done.stdout + done.stderr
+
+
+@pytest.fixture
+def real_endpoint():
+    """The `release` extra's `transformers serve`, which fetches the model from Hugging Face the first time."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    command = f"transformers serve {MODEL} --host 127.0.0.1 --port {port} --dtype float32 --default-seed 1"
+    quiet = {"HF_HUB_DISABLE_UPDATE_CHECK": "1", "HF_HUB_DISABLE_TELEMETRY": "1", "OMP_NUM_THREADS": "1"}
+
+    def is_up():
+        assert server.poll() is None
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with subprocess.Popen(command.split(), env=os.environ | quiet) as server:
+        try:
+            eventually(is_up, 600)
+            yield f"http://127.0.0.1:{port}/v1"
+        finally:
+            server.terminate()
+
+
+@pytest.mark.release
+@pytest.mark.timeout(1800)
+def test_a_real_small_model_finishes_its_matches(tmp_path, real_endpoint):
+    arena("new", "llm", "owl", cwd=tmp_path)
+    owl = f"owl:model={MODEL},move_time=600,timeout=300,max_tokens=32,tries=2,concurrency=1"
+    short = ("--game", "thirteen", "--players", 2, "--option", "deck=4:5,4+:5", "--deals", 1, "--seed", 1)
+    env = {"OPENAI_BASE_URL": real_endpoint, "no_proxy": "127.0.0.1"}
+    arena("run", "--bot", owl, "--bot", "random", *short, "--workers", 0, cwd=tmp_path, env=env, timeout=1200)
+    records = [json.loads(line) for line in arena("export", "tournament", cwd=tmp_path).stdout.splitlines()]
+    notes = [note for record in records for note in record["notes"]]
+    totals = sum((Counter(note["numbers"]) for note in notes), Counter())
+    print(len(notes), "moves", totals, *(note["text"] for note in notes), sep="\n")
+    assert [record["faults"] for record in records] == [[], []]
+    assert totals["prompt_tokens"] > 300 * totals["requests"] >= 300 * len(notes) > 0
+    assert 0 < totals["reply_tokens"] <= 32 * totals["requests"]
+    assert totals["requests"] - totals["illegal_replies"] == len(notes) - totals["random_moves"]
 
 
 def test_an_async_choose_has_its_turns_under_way_together_and_one_exception_costs_one_match(tmp_path):
