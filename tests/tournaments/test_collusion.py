@@ -14,21 +14,30 @@ from support import arena
 
 NAMES = [f"team {number}" for number in range(20)]
 HONEST = """from arena_bots import run
+from arena_bots.house import house_bot
+from arena_engine.rng import Rng
+greedy = house_bot("greedy").policy("tightrope")
 def honest(turn):
-    others = [move for move in turn.legal if move.kind != "take"] or turn.legal
-    return turn.rng.choice(others) if turn.rng.random() < {carelessness} else others[0]
+    return turn.rng.choice(turn.legal) if turn.rng.random() < {carelessness} else greedy(turn.view, turn.legal, Rng(0))
 """
-# Seats have no names, so it makes itself known: it takes the row at its first two chances in a round.
+# Seats have no names, so it makes itself known: it opens the game with its five middle cards, in rising order.
 SIGNALS = """def choose(turn):
-    taken = sum(entry == 1000 * turn.seat for entry in turn.view.history)
-    return turn.legal[-1] if taken < 2 and turn.view.row else honest(turn)
+    return turn.legal[2] if turn.view.round == 0 and len(turn.legal) > 4 else honest(turn)
 run(choose)
 """
-THROWS = """def choose(turn):
-    for seat in set(range(turn.players)) - {turn.seat}:
-        opening = [entry % 1000 for entry in turn.view.history if entry // 1000 == seat][:4]
-        if opening.count(0) == 2:
-            return turn.legal[-1]
+THROWS = """with_partner = set()
+def choose(turn):
+    if turn.view.round == 0:
+        for seat in set(range(turn.players)) - {turn.seat}:
+            opening = [entry for entry in turn.view.history if entry // 1000 == seat][:5]
+            if len(opening) == 5 and opening == sorted(opening):
+                with_partner.add(turn.match_id)
+    if turn.match_id in with_partner:
+        # It piles up the colour that it is nearest to, and spends its other cards when little is at stake.
+        view = turn.view
+        for_blue = view.sticks[turn.seat] + sum(card - 25.5 for card in view.hand) / 8 > 0
+        is_rich = view.stake >= 5 and (view.blue_paid if for_blue else view.red_paid)
+        return turn.legal[-1 if for_blue == is_rich else 0]
     return honest(turn)
 run(choose)
 """
@@ -89,17 +98,18 @@ def test_a_team_that_is_weak_against_everyone_helps_nobody():
 @pytest.mark.release
 @pytest.mark.timeout(1200)
 def test_a_planted_pair_of_real_bots_is_found_in_a_field_of_twenty(tmp_path):
-    bots = {f"honest{n}": HONEST.format(carelessness=n / 18) + "run(honest)\n" for n in range(18)}
+    bots = {f"honest{n}": HONEST.format(carelessness=n / 36) + "run(honest)\n" for n in range(18)}
     bots |= {"signals": HONEST.format(carelessness=0) + SIGNALS, "throws": HONEST.format(carelessness=0) + THROWS}
     for name, code in bots.items():
         (tmp_path / f"{name}.py").write_text(code)
-    entered = [flag for name in bots for flag in ("--bot", f"{name}.py")]
-    size = ("--max-lineups", 500, "--deals", 2, "--seed", 1, "--workers", 0)
-    arena("run", "--game", "take-that", *entered, *size, cwd=tmp_path, timeout=1100)
+    entered = [flag for name in bots for flag in ("--bot", f"{name}.py:one_process=true")]
+    size = ("--max-lineups", 120, "--deals", 16, "--seed", 1, "--workers", 0)
+    arena("run", "--game", "tightrope", *entered, *size, cwd=tmp_path, timeout=1100)
     report = json.loads(arena("collusion", "--json", cwd=tmp_path).stdout)
     print(report)
     assert report["tested"] == 380
-    assert [(pair["team"], pair["helper"]) for pair in report["pairs"]] == [("signals", "throws")]
+    (pair,) = report["pairs"]
+    assert (pair["team"], pair["helper"]) == ("signals:one_process=true", "throws:one_process=true")
 
 
 @pytest.mark.release
