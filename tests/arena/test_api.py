@@ -62,7 +62,7 @@ def test_a_bots_words_stay_text_in_a_notebook(tmp_path):
 
 def test_a_game_in_a_file_has_rows_too(tmp_path):
     game = ROOT / "tests/support/plain_game.py"
-    cup = arena.run(game=game, bots=[lambda turn: "stop", "random"], players=2, deals=2, workers=0, data=tmp_path)
+    cup = arena.run(bots=[lambda turn: "stop", "random"], **DUEL | {"games": [game]}, data=tmp_path)
     assert [row["seat"] for row in cup.seats()] == [0, 1] * 4
 
 

@@ -41,7 +41,8 @@ def test_a_fault_comes_with_its_position_the_output_and_a_line_that_repeats_it(t
             raise KeyError(f"unlucky with {turn.view.hand}")
     """
     bot = write_bot(tmp_path, "sly fox", body)
-    done = arena("check", bot, "--game", "take-that", "--game", "thirteen", "--deals", 2, cwd=tmp_path, check=False)
+    size = ("--deals", 2, "--seed", 1)
+    done = arena("check", bot, "--game", "take-that", "--game", "thirteen", *size, cwd=tmp_path, check=False)
     assert done.returncode == 1
     assert rows(done) == {"take-that": "error", "thirteen": "ok"}
     turn, hand = re.search(r"^error in take-that, seat \d, turn (\d+): .*with \[(.*)\]", done.stdout, re.M).groups()

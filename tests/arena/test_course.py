@@ -21,7 +21,13 @@ from support.team_pages import signed_in
 pytestmark = pytest.mark.slow
 
 AT_RANDOM = "from arena_bots import run\nrun(lambda turn: turn.rng.choice(turn.legal))\n"
-NEVER_TAKES = "from arena_bots import run\nprint('my hand')\nrun(lambda turn: turn.legal[0])\n"
+# A milestone's deals are secret, and cannot be seeded. Against random moves, this wins 997 meetings in 1,000.
+STRONG = """from arena_bots import run
+from arena_bots.house import house_bot
+from arena_engine.rng import Rng
+print('my hand')
+run(lambda turn: house_bot("greedy").policy(turn.game)(turn.view, turn.legal, Rng(0)))
+"""
 CLASS = """id,name,email,team
 1,Quenna Vashtirel,quenna.v@example.org,reds
 007,=1+1,,reds
@@ -83,7 +89,7 @@ def server(tmp_path_factory):
             ("1", AT_RANDOM),
             ("3", AT_RANDOM),
             ("4", f"# Not the same bytes.\n{AT_RANDOM}"),
-            ("5", NEVER_TAKES),
+            ("5", STRONG),
         ):
             server.submit(id, "bot", code)
         with server.client("root") as client:
@@ -94,7 +100,7 @@ def server(tmp_path_factory):
 @pytest.fixture(scope="module")
 def first(server):
     """A milestone against the hidden bot, marked for all."""
-    terms = ("--game", "take-that", "--against", "sphinx", "--score", "90%", "--due", "now", "--deals", 4)
+    terms = ("--game", "take-that", "--against", "sphinx", "--score", "90%", "--due", "now", "--deals", 8)
     server.arena("root", "milestone", "add", "first", *terms)
     return marked(server, "first")
 
@@ -106,7 +112,7 @@ def test_bots_that_play_alike_get_the_same_mark_and_every_person_has_a_row(serve
     assert [first[id].status for id in ("1", "5", "6")] == ["failed", "passed", "no entry"]
     # The greens' files differ, so theirs were really played, and went move for move as the reds' did.
     reds, greens = (attempt(server, "root", "first", team=team)[1] for team in ("reds", "greens"))
-    assert len(reds) == 12 and [each["moves"] for each in reds] == [each["moves"] for each in greens]
+    assert len(reds) == 24 and [each["moves"] for each in reds] == [each["moves"] for each in greens]
     assert replay(reds[0]).ranks == reds[0]["ranks"]
 
 
@@ -174,7 +180,7 @@ def test_the_secret_deals_wait_for_the_last_extension_and_a_late_upload_changes_
             attempt(server, id, "second", team="golds")
 
     for id in ("3", "4"):
-        server.submit(id, "better", f"# {id}\n{NEVER_TAKES}")
+        server.submit(id, "better", f"# {id}\n{STRONG}")
     with server.client("5") as client:
         client.stub.RetireBot(pb.RetireBotRequest(bot="bot"), metadata=client.metadata)
     ask(server, "root", "MovePerson", person="007", team="absent")
@@ -189,7 +195,7 @@ def test_the_secret_deals_wait_for_the_last_extension_and_a_late_upload_changes_
     }
     assert ask(server, "helper", "MoveDeadline", team="absent", time=time.time()).deals_were_read
     ask(server, "root", "MovePerson", person="007", team="reds")
-    server.submit("5", "bot", NEVER_TAKES)
+    server.submit("5", "bot", STRONG)
 
 
 def test_an_extension_keeps_one_teams_entry_open_and_the_final_waits_for_it(server):
@@ -220,7 +226,7 @@ def test_identical_uploads_are_flagged_and_all_entries_download(server, first, t
         "greens",
         "reds",
     ]
-    assert (tmp_path / "all/golds/bot.py").read_text() == NEVER_TAKES
+    assert (tmp_path / "all/golds/bot.py").read_text() == STRONG
 
 
 def test_a_disqualified_team_leaves_every_table_and_an_undo_brings_it_back(server, tmp_path):

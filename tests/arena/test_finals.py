@@ -18,6 +18,7 @@ from support.referee import kit_bot, plan_of
 pytestmark = pytest.mark.slow
 
 HERE = ("--workers", 0)
+SEEDED = ("--seed", 1, *HERE)
 
 
 def bots(*specs):
@@ -51,7 +52,7 @@ def kill_after(folder, name, count, *flags):
 
 
 def test_a_weak_bot_does_not_hide_the_gap_between_two_others_in_dealt(tmp_path):
-    flags = ("--game", "dealt", *bots("greedy", "greedy:blunders=0.2", "random"), "--deals", 40, "--seed", 1, *HERE)
+    flags = ("--game", "dealt", *bots("greedy", "greedy:blunders=0.2", "random"), "--deals", 40, *SEEDED)
     (table,) = run(tmp_path, *flags)["tables"]
     best, second, _ = table["rows"]
     assert (best["bot"], second["bot"], best["clear_of_next"]) == ("greedy", "greedy:blunders=0.2", True)
@@ -59,16 +60,16 @@ def test_a_weak_bot_does_not_hide_the_gap_between_two_others_in_dealt(tmp_path):
 
 
 def test_a_table_says_that_it_is_partial_and_who_has_not_played(tmp_path):
-    kill_after(tmp_path, "cup", 4, "--game", "thirteen", *blunderers(5), "--deals", 100_000, *HERE)
+    kill_after(tmp_path, "cup", 4, "--game", "thirteen", *blunderers(5), "--deals", 100_000, *SEEDED)
     (table,) = run(tmp_path, "cup", command="ratings")["tables"]
     assert table["partial"] and "of 2,000,000 matches" in table["notes"][0]
-    (table,) = run(tmp_path, "--game", "thirteen", *blunderers(9), "--matches", 9, *HERE)["tables"]
+    (table,) = run(tmp_path, "--game", "thirteen", *blunderers(9), "--matches", 9, *SEEDED)["tables"]
     assert (table["matches"], len(table["rows"]), len(table["unplayed"])) == (8, 8, 1)
     assert table["notes"][0] == f"These have not played it: {table['unplayed'][0]}."
 
 
 def test_a_budget_ends_a_run_on_whole_deals_and_an_extension_evens_it_out(tmp_path):
-    flags = ("--name", "cup", "--game", "thirteen", "--game", "take-that", *blunderers(5), "--budget", "4s", *HERE)
+    flags = ("--name", "cup", "--game", "thirteen", "--game", "take-that", *blunderers(5), "--budget", "4s", *SEEDED)
     tables = run(tmp_path, *flags)["tables"]
     counts = [row["matches"] for table in tables for row in table["rows"]]
     assert len(counts) == 10 and max(counts) <= 1.5 * min(counts)
@@ -122,7 +123,7 @@ def test_an_extension_plays_only_what_is_missing_and_tournaments_pool(tmp_path):
 
 
 def test_a_plan_stores_nothing_and_gives_the_matches_the_times_and_the_errors(tmp_path):
-    flags = ("--game", "thirteen", *bots("greedy", "greedy", "greedy", "greedy"), "--deals", 200, *HERE)
+    flags = ("--game", "thirteen", *bots("greedy", "greedy", "greedy", "greedy"), "--deals", 200, *SEEDED)
     plan = run(tmp_path, *flags, "--plan")
     assert list(tmp_path.iterdir()) == []
     assert plan["matches"] == 800

@@ -71,15 +71,17 @@ def test_an_upload_from_the_browser_climbs_a_ladder_and_a_visitor_plays(folder, 
         shutil.rmtree(folder / "duel")
         page.goto(enrol(server, "ada", "foxes"))
         page.get_by_role("button", name="Sign in", exact=True).click()
+        page.locator("#editor .ace_line").first.wait_for()
+        page.wait_for_load_state()
         page.locator("#files").set_input_files(folder / "highest.py")
         expect(page.locator("#latest")).to_contain_text("is playing", timeout=120_000)
         assert server.wait_for_deals("foxes/bot v1", 10).faults == 0
         assert server.rows()["greedy"].elo == 1500
-        terms = ("--game", "duel", "--against", "random", "--score", "1%", "--due", "now", "--deals", 4)
+        terms = ("--game", "duel", "--against", "random", "--score", "1%", "--due", "now", "--deals", 20)
         server.arena("root", "milestone", "add", "first", *terms)
         (grade,) = json.loads(server.arena("root", "grades", "first", "--json").stdout)["grades"]
         assert (grade["status"], grade["faults"]) == ("passed", 0)
-        assert len(server.arena("ada", "milestone", "records", "first").stdout.splitlines()) == 8
+        assert len(server.arena("ada", "milestone", "records", "first").stdout.splitlines()) == 40
 
         page.goto(f"{server.pages.rstrip('/')}/games/awkward-game/play")
         page.get_by_role("button", name="Deal").click()
@@ -87,7 +89,7 @@ def test_an_upload_from_the_browser_climbs_a_ladder_and_a_visitor_plays(folder, 
             page.locator("#choices").get_by_role("button", name="<b>bold</b>").click()
         expect(page.locator("#felt")).to_contain_text("Game over")
 
-        assert "Passed" in server.arena("ada", "check", "highest.py").stdout
+        assert "Passed" in server.arena("ada", "check", "highest.py", "--deals", 1).stdout
         server.arena("ada", "games", "duel", "--save", "duel.zip")
         assert "Seat 0 leads" in arena("games", "duel.zip", cwd=folder).stdout
 

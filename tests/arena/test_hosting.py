@@ -19,7 +19,7 @@ from support.manual import blocks_of
 from support.proxy import certify, nginx_configuration
 from support.server import FIRST_MOVE, SMALL, Server, zipped
 
-FLAGS = (*SMALL, "--no-sandbox", "--workers", 0)
+FLAGS = (*SMALL, "--ladder-deals", 0, "--no-sandbox", "--workers", 0)
 
 
 def answers(port):

@@ -77,7 +77,8 @@ def test_a_link_opens_the_replay_at_that_move_with_its_values_and_its_note(cup):
     with chromium() as browser, watched_page(browser) as page:
         page.goto(review["page"])
         page.get_by_role("link", name=f"{move['played']} instead of {move['better']}").first.click()
-        assert page.url == move["link"]
+        expect(page).to_have_url(move["link"])
+        page.wait_for_load_state()
         remark = page.locator("#remarks > div").first
         for words in ("The next move, by fox", f"search chose {move['better']}", f"Cost {move['cost']:.1f}"[:-1], NOTE):
             expect(remark).to_contain_text(words)

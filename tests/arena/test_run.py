@@ -40,7 +40,7 @@ def test_greedy_is_above_random_in_every_game_by_more_than_both_error_bars(tmp_p
 
 
 def test_the_demo_prints_five_tables_with_a_grpc_bot_in_each(tmp_path):
-    done = arena("demo", *([] if FULL else ["--deals", 1]), "--json", cwd=tmp_path)
+    done = arena("demo", *([] if FULL else ["--deals", 1]), "--seed", 1, "--json", cwd=tmp_path)
     assert "on Ray" in done.stderr
     played = json.loads(done.stdout)["tables"]
     assert [{row["bot"] for row in table["rows"]} for table in played] == [{"random", "greedy", "search", "hasty"}] * 5
@@ -79,7 +79,7 @@ def test_a_file_names_its_bots_from_its_own_folder_and_flags_override_it(tmp_pat
         options = {tokens = 3, deck = {"4" = 10, "5++" = 10}}
         """
     )
-    played = tables("run", "cups/spring.toml", "--deals", 1, "--workers", 0, cwd=tmp_path)
+    played = tables("run", "cups/spring.toml", "--deals", 1, "--seed", 1, "--workers", 0, cwd=tmp_path)
     assert [table["options"] for table in played] == [{"tokens": 3}, {"deck": {"4": 10, "5++": 10}}]
     matches = {row["bot"]: row["matches"] for row in played[0]["rows"]}
     assert matches == {"greedy": 18, "ada/bot": 9, "bo é/bot": 9, "random": 9, "random#2": 9}
@@ -181,7 +181,7 @@ def undisturbed(tmp_path_factory):
     return cup.export()
 
 
-@pytest.mark.parametrize("workers", [1, 2])
+@pytest.mark.parametrize("workers", [pytest.param(1, marks=pytest.mark.release), 2])
 @pytest.mark.slow
 def test_a_seed_gives_the_same_games_for_any_number_of_workers(tmp_path, undisturbed, workers):
     cup = Cup(tmp_path)

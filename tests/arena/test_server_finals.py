@@ -13,16 +13,19 @@ from arena_tournaments.store import final_secrets
 from arena_tournaments.store.backup import back_up
 from arena_tournaments.store.database import Database
 from support import arena, eventually
-from support.server import FIRST_MOVE, SMALL, Server
+from support.server import SMALL, Server
 
 pytestmark = pytest.mark.slow
+
+# A server's deals cannot be seeded, so greedy's rivals are hopeless on any.
+TAKES_EVERY_ROW = "from arena_bots import run\nrun(lambda turn: turn.legal[-1])\n"
 
 
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     with Server(tmp_path_factory.mktemp("finals"), *SMALL, "--workers", 0, "--no-sandbox") as server:
         for team in ("red", "green", "blue", "gold"):
-            server.submit(team, "fox", f"# {team}\n{FIRST_MOVE}")
+            server.submit(team, "fox", f"# {team}\n{TAKES_EVERY_ROW}")
         server.first_commitment = commitment(server)
         flags = ("--schedule", "race", "--matches", 90, "--exclude", "gold", "--bot", "greedy")
         server.race = json.loads(server.arena("root", "run", "--entrants", *flags, "--json").stdout)

@@ -108,9 +108,11 @@ def test_a_restored_ladder_deals_new_cards_and_a_restored_final_says_which_may_b
     flags = (*FLAGS, "--workers", 0)
     with Server(tmp_path, *flags) as first:
         first.wait_for_deals("greedy", 10)
-        start(first, "final", "greedy", "search:sims=30", deals=60)
+        start(first, "final", "greedy", "search:sims=60", deals=60)
         eventually(lambda: progress(first, "final").matches_played)
-        first.arena("root", "tournaments", "cancel", "final")
+        # The command would take so long to start that the final might be over.
+        with first.client("root") as client:
+            client.stub.CancelTournament(pb.CancelTournamentRequest(name="final"), metadata=client.metadata)
         before = {record["match"] for record in first.records("final")}
         assert all("versions" in record for record in first.records())
     listed = json.loads(arena("tournaments", "list", "--json", "--data", first.data).stdout)["tournaments"]

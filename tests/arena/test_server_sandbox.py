@@ -58,7 +58,7 @@ def test_each_limit_holds_for_an_uploaded_bot(user):
         folder, drops_root = Path(name), is_root and user == "ordinary"
         launcher = ["env", "ORGANISER_SECRET=1", f"HOME={folder}", f"ARENA_CACHE={folder}/cache"]
         launcher = [*(as_ordinary_user() if drops_root else []), *launcher]
-        server = Server(folder, *SMALL, "--workers", 1, "--memory", 200, launcher=launcher)
+        server = Server(folder, *SMALL, "--ladder-deals", 0, "--workers", 1, "--memory", 200, launcher=launcher)
         if drops_root:
             give_to_ordinary_user(folder)
         with server:

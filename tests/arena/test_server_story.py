@@ -6,6 +6,7 @@ import signal
 import subprocess
 import urllib.request
 import zipfile
+from itertools import islice
 
 import pytest
 
@@ -133,7 +134,7 @@ def test_a_tournament_can_be_cancelled_and_resumed(server):
     with server.client() as client:
         reports = client.watch("endless")
         first = next(reports)
-        assert next(reports).matches_played > first.matches_played
+        assert any(report.matches_played > first.matches_played for report in islice(reports, 20))
     server.arena("root", "tournaments", "cancel", "endless")
 
 

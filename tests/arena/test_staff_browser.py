@@ -25,6 +25,7 @@ def press(page, name, then=None):
     page.get_by_role("button", name=name, exact=True).click()
     if then:
         expect(page.locator("main")).to_contain_text(then)
+        page.wait_for_load_state()
         look(page)
 
 

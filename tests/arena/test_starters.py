@@ -108,7 +108,7 @@ def test_what_is_uploaded_is_the_built_bot_and_no_build_folders(built, language)
 def test_a_starter_passes_arena_check_whose_rebuild_changes_no_file(built, language):
     package = built(language)
     digest = package.digest()
-    assert "Passed" in arena("check", package.root).stdout
+    assert "Passed" in arena("check", package.root, *([] if FULL else ["--deals", 1])).stdout
     assert package.digest() == digest
 
 
@@ -116,7 +116,7 @@ def test_all_six_starters_play_one_sandboxed_tournament_with_no_fault(built, tmp
     need("bwrap")
     bots = [word for language in TOOLS for word in ("--bot", built(language).root)]
     lineups = 15 if FULL else 3  # all that there are, or the fewest in which every two bots meet
-    size = ["--deals", 1, "--max-lineups", lineups]
+    size = ["--deals", 1, "--max-lineups", lineups, "--seed", 1]
     games = [word for game in (*GAMES, starters_folder() / "game") for word in ("--game", game)]
     done = arena("run", "--sandbox", "--workers", 0, *games, *bots, *size, "--json", cwd=tmp_path)
     tables = json.loads(done.stdout)["tables"]

@@ -53,6 +53,7 @@ def shows(locator, text):
 def press(page, target):
     """Reaches it with the Tab key alone, and presses Enter."""
     target.wait_for()
+    page.wait_for_load_state()
     for _ in range(80):
         if target.evaluate("node => node === document.activeElement"):
             return page.keyboard.press("Enter")
@@ -74,6 +75,7 @@ def sign_in(page, link):
     assert "#" not in page.url, "the secret does not stay in the history"
     page.keyboard.press("Enter")
     page.locator("#editor .ace_line").first.wait_for()
+    page.wait_for_load_state()
 
 
 def insert_line(page, after, text):
@@ -128,6 +130,7 @@ def test_from_a_link_to_a_rating_a_failure_going_back_and_a_challenge(server, br
         shows(page.locator("#notice"), "bot v1 is playing again")
         shows(page.locator("#entry"), "bot v1")
 
+        page.wait_for_load_state()
         page.get_by_label("Against").select_option("owls/owl")
         page.get_by_label("Deals").fill("1")
         press(page, button(page, "Challenge"))
@@ -163,6 +166,7 @@ def test_people_join_drop_files_play_their_bot_and_practise(server, browser, tmp
         button(mate, "Join").click()
         mate.get_by_role("link", name="On to my team").click()
         shows(mate.locator("#summary"), SCRIPT)
+        mate.wait_for_load_state()
 
         folder = tmp_path / "fox"
         (folder / "node_modules").mkdir(parents=True)

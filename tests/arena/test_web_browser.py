@@ -1,5 +1,6 @@
 """The pages in real browsers. A console error fails any of these tests."""
 
+import json
 import random
 import re
 
@@ -39,12 +40,12 @@ STEP_THROUGH = """() => {
         seen.push([caption.textContent, hands, /undefined|NaN|null/.test(felt.innerHTML)]);
         document.body.dispatchEvent(new KeyboardEvent("keydown", {key: "ArrowRight", bubbles: true}));
     }
-    return seen;
+    return JSON.stringify(seen); // Playwright is slow to pass a large object.
 }"""
 # Clicks on what the table offers, picked by the given random numbers, until the game is over.
 PLAY_ON = """async (dice) => {
     const ready = () => document.querySelector("#felt button, #choices button, #again, #trouble:not([hidden])");
-    for (const die of dice) {
+    for (const die of JSON.parse(dice)) {
         while (!ready()) await new Promise((resume) => setTimeout(resume, 2));
         const buttons = document.querySelectorAll("#felt button, #choices button");
         if (!buttons.length || !trouble.hidden) return;
@@ -93,7 +94,7 @@ def sit_down(page, url, game, opponent="greedy"):
 
 def play_to_the_end(page):
     dice = random.Random(0)
-    page.evaluate(PLAY_ON, [dice.random() for _ in range(3000)])
+    page.evaluate(PLAY_ON, json.dumps([dice.random() for _ in range(3000)]))
     expect(page.locator("#trouble")).to_be_hidden()
     expect(page.locator("#caption")).to_contain_text(re.compile(r"Final scores.* You (win|take|share)"))
 
@@ -157,7 +158,7 @@ def test_a_replay_shows_each_of_the_engines_positions(page, url, tournament, tab
     path = f"/tournaments/{tournament}/tables/{table}/deals/{int(tournament == 1)}/1"
     game = replay(fetch(f"{url}/api{path}").json)
     page.goto(f"{url}{path}#seat={viewer or ''}")
-    seen = page.evaluate(STEP_THROUGH)
+    seen = json.loads(page.evaluate(STEP_THROUGH))
     states = list(game.positions())
     stages = [([], states[0])]
     for state, move in zip(states, game.moves, strict=False):
@@ -264,6 +265,7 @@ def test_the_static_site_works_from_files(page, db, tmp_path):
     page.get_by_role("heading", name="Dealt").click()
     page.locator("#ratings .bot").first.click()
     page.locator(".result").first.click()
+    expect(page.locator("#caption")).to_have_text("The cards are dealt.")
     page.get_by_role("button", name="Forward").click()
     expect(page).to_have_url(re.compile(r"^file:.*#move=1$"))
     expect(page.locator("#caption")).to_contain_text("plays")

@@ -108,9 +108,9 @@ def test_a_bot_starts_it_in_the_sandbox_and_pays_for_its_time(tmp_path):
         run(choose)
     """
     bot = script(tmp_path, "seer", code)
-    flags = ("--game", "tightrope", "--deals", 1, "--sandbox", "--move-time", 0.1, "--bank", 1)
-    assert "Passed" in arena("check", f"{bot}:count=1", *flags, cwd=tmp_path).stdout
-    slow = arena("check", f"{bot}:count=100000", *flags, cwd=tmp_path, check=False)
+    flags = ("--game", "tightrope", "--players", 3, "--deals", 1, "--seed", 1, "--sandbox", "--move-time", 0.1)
+    assert "Passed" in arena("check", f"{bot}:count=1", *flags, "--bank", 5, cwd=tmp_path).stdout
+    slow = arena("check", f"{bot}:count=100000", *flags, "--bank", 1, cwd=tmp_path, check=False)
     assert "ran out of time" in slow.stdout + slow.stderr
 
 

@@ -2,6 +2,7 @@
 
 Only what belongs to a real host is replaced: its name, its ports, its folders, sudo, and systemd as the one to start
 the unit's command. The full size has the page's 40 teams, and both sizes cut its deals and hours.
+The small size plays at two seats, which takes a third of the processes.
 """
 
 import csv
@@ -19,7 +20,7 @@ from support.manual import Block, blocks_of, run_page
 from support.proxy import certify, nginx_configuration
 
 # The small race ends with its few deals, so that a busy machine cannot leave it with no result.
-TEAMS, DEALS, BUDGET = (40, 20, "5min") if FULL else (5, 2, "1h")
+TEAMS, SEATS, BUDGET = (40, 4, "5min") if FULL else (5, 2, "1h")
 SECONDS = 3000 if FULL else 800
 SYSTEMCTL = r"""
 systemctl() {
@@ -83,9 +84,9 @@ def test_a_course_goes_from_an_empty_machine_to_grades(tmp_path):
         "/var/lib/arena": f"{host}/data",
         "/var/cache/arena": f"{host}/cache",
         "TEAMS=40": f"TEAMS={TEAMS}",
-        "--ladder-deals 200": f"--ladder-deals {DEALS}",
-        "--deals 200": f"--deals {DEALS}",
-        "--deals 50": f"--deals {DEALS}",
+        "--ladder-deals 200": f"--ladder-deals 1 --players {SEATS}",
+        "--deals 200": "--deals 8",
+        "--deals 50": "--deals 2",
         "--budget 8h": f"--budget {BUDGET}",
     }
     install, *steps = blocks()

@@ -2,10 +2,10 @@
 
 import pytest
 
+from arena_engine.games import GAMES
 from arena_engine.records import replay, to_record
 from arena_tournaments.model.matches import unpack_replay
 from arena_tournaments.referee.output import KEPT_BYTES
-from support import FULL
 from support.referee import RAW, kit_bot, play, raw_bot, script
 from support.shipping import write_files
 
@@ -184,17 +184,21 @@ def test_a_bot_gets_no_more_turns_at_once_than_it_asked_for_and_every_result(tmp
     assert told == sorted(key.match_id(match.deal, match.rotation) for match in played.matches)
 
 
-def test_a_bot_that_always_hangs_holds_up_ten_thousand_matches_for_under_a_minute(tmp_path):
-    games = ["tightrope", "null-and-void", "dealt", "take-that", "thirteen"] if FULL else ["tightrope"]
-    played = play(kit_bot(tmp_path, "stuck", "time.sleep(600)"), *HOUSE, games=games, deals=2500 // len(games))
-    assert len(played.matches) == 10_000
+@pytest.mark.parametrize(
+    ("games", "deals", "clock"),
+    [(["tightrope"], 100, QUICK), pytest.param(list(GAMES), 500, {}, marks=pytest.mark.release)],
+    ids=["400 matches", "10,000 matches"],
+)
+def test_a_bot_that_always_hangs_holds_up_a_tournament_for_at_most_eight_clocks(tmp_path, games, deals, clock):
+    played = play(kit_bot(tmp_path, "stuck", "time.sleep(600)"), *HOUSE, games=games, deals=deals, **clock)
+    assert len(played.matches) == 4 * deals * len(games)
     assert played.kinds == {"timeout", "forfeit"}
     asked = [result for block, result in played.blocks if BOT not in block.suspended]
-    # Its processes stall side by side, each for a full clock of six seconds.
+    # Its processes stall side by side, each for a full clock, which by default is six seconds.
     stalls = [
         sum(fault.kind == "timeout" for match in result.matches for fault in match.faults) / 4 for result in asked
     ]
-    assert 6 * sum(stalls) <= 48
+    assert sum(stalls) <= 8
 
 
 def test_a_flood_of_answers_in_one_message_is_a_protocol_fault(tmp_path):

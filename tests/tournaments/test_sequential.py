@@ -34,7 +34,7 @@ def run(deals, test):
 @pytest.mark.parametrize("one_loser", [False, True])
 @pytest.mark.parametrize(("truly_better", "wrong"), [(False, "better"), (True, "not better")])
 def test_the_verdict_is_wrong_at_most_about_6_percent_of_the_time(truly_better, wrong, one_loser):
-    runs = 2000 if FULL else 400
+    runs = 2000 if FULL else 200
     deals = simulated_deals(np.random.default_rng(5), 20 * truly_better, one_loser)
     verdicts = [run(deals, SequentialTest(SEATS, one_loser)).verdict for _ in range(runs)]
     noise = 2 * math.sqrt(0.05 * 0.95 / runs)

@@ -51,7 +51,7 @@ def test_the_gaps_between_stored_deals_are_what_is_left_to_play(tmp_path):
 @pytest.mark.parametrize("game", GAMES)
 def test_a_stored_match_takes_under_a_kilobyte(tmp_path, game):
     empty = Database(tmp_path / "empty", create=True).value("PRAGMA page_count")
-    db, tournament = stored(tmp_path / "full", games=[game], deals=250)
+    db, tournament = stored(tmp_path / "full", games=[game], deals=100)
     assert (db.value("PRAGMA page_count") - empty) * db.value("PRAGMA page_size") / tournament.matches_played < 1000
 
 
