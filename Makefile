@@ -36,7 +36,7 @@ lint: .venv/installed-dev engine
 generate: .venv/installed-dev
 	$(BIN)/python proto/generate.py
 
-release-check: lint .venv/installed-ppo
+release-check: lint .venv/installed-release
 	ARENA_FULL=1 CI=true $(PYTEST) --timeout 3600 $(ARGS)
 	$(BIN)/arena bench --scale --check
 
