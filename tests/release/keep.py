@@ -1,5 +1,6 @@
 """Writes this version's folder in tests/release/kept, which every later release is tested against."""
 
+import csv
 import gzip
 import io
 import json
@@ -22,8 +23,20 @@ from arena_tournaments.model.settings import TournamentSettings
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import FILE_NAME, Database
 from arena_tournaments.workers.opening import open_workers
-from support import ROOT, arena, surface
-from support.kept import KEPT, LADDER_FLAGS, RELEASES, TOURNAMENTS, Release, answer_facts, json_lines
+from support import ROOT, arena, eventually, surface
+from support.kept import (
+    COURSE,
+    KEPT,
+    LADDER_FLAGS,
+    RELEASES,
+    TOURNAMENTS,
+    Release,
+    answer_facts,
+    course_answers,
+    course_facts,
+    course_server,
+    json_lines,
+)
 from support.server import Server
 
 LADDER_DEALS = 2
@@ -54,6 +67,37 @@ def fill_a_ladder(work):
     return server.token("ada")
 
 
+def run_a_course(work):
+    """Gives the tokens of the organiser and of the students."""
+    with course_server(work, LADDER_DEALS) as server:
+
+        def do(who, line):
+            return server.arena(who, *line.split()).stdout
+
+        server.tokens["staff"] = do("root", "token add staff --organiser").strip()
+        do("staff", "contest --url https://arena.example.org")
+        do("staff", "roster import class.csv --links links.csv")
+        links = csv.DictReader((work / "links.csv").read_text("utf-8-sig").splitlines())
+        server.tokens |= {row["name"]: row["token"] for row in links}
+        for who, bot in (("fox", "noter.py"), ("elk", "lines"), ("yak", "noter.py")):
+            do(who, f"submit {bot}")
+        do("staff", "submit noter.py --hidden")
+        do("fox", "challenge greedy --deals 1")
+        do("staff", "milestone add week-1 --against noter --score 40% --deals 2 --due now")
+        do("staff", "grades week-1")
+        do("staff", "milestone add week-2 --against random --score 55% --deals 1 --due 2990-01-01T12:00Z")
+        do("staff", "deadline 2991-01-01T12:00Z --for blues --milestone week-2")
+        do("staff", "disqualify greys --reason Copied")
+        do("staff", "deadline now")
+        do("staff", "run --entrants --bot greedy --bot random --schedule race --matches 24 --name final")
+        do("staff", "run --entrants --schedule knockout --seeded-by final --deals 1 --name show --hold-back")
+        eventually(lambda: not json.loads(do("staff", "status --json"))["queue"])
+    duels = "run --name duels --game ./duel --bot noter.py:bold=1 --bot greedy --deals 2 --seed kept --workers 0"
+    for line in (duels, "token revoke root"):
+        arena(*line.split(), "--data", COURSE, cwd=work)
+    return {name: token for name, token in server.tokens.items() if name != "root"}
+
+
 def hide_this_machine(store, work):
     """A local bot's place is stored, and a traceback names the kit's."""
     places = {str(work): "/kept", str(ROOT): "/card-arena", sys.prefix: "/python", sys.base_prefix: "/python"}
@@ -69,11 +113,11 @@ def hide_this_machine(store, work):
         sys.exit(f"The store still names this machine: {left or host}.")
 
 
-def packed(data):
+def packed(folders):
     archive = io.BytesIO()
     with tarfile.open(fileobj=archive, mode="w") as tar:
-        for path in sorted([data / FILE_NAME, *data.glob("bots/*")]):
-            entry = tarfile.TarInfo(path.relative_to(data.parent).as_posix())
+        for path in sorted([*folders.glob(f"*/{FILE_NAME}"), *folders.glob("*/bots/*")]):
+            entry = tarfile.TarInfo(path.relative_to(folders).as_posix())
             entry.size = path.stat().st_size
             tar.addfile(entry, io.BytesIO(path.read_bytes()))
     return archive.getvalue()
@@ -89,10 +133,12 @@ def keep_data(kept, work):
     arena("run", "cup.toml", cwd=work)
     interrupt_a_tournament(work / "arena-data")
     token = fill_a_ladder(work)
-    arena("backup", "copy/arena-data", cwd=work)
+    tokens = run_a_course(work)
     copy = work / "copy"
-    hide_this_machine(copy / "arena-data" / FILE_NAME, work)
-    write(kept / "data.tar.gz", packed(copy / "arena-data"))
+    for data in ("arena-data", COURSE):
+        arena("backup", copy / data, "--data", data, cwd=work)
+        hide_this_machine(copy / data / FILE_NAME, work)
+    write(kept / "data.tar.gz", packed(copy))
 
     def printed(*words):
         return json_lines(arena(*words, cwd=copy).stdout)
@@ -105,6 +151,9 @@ def keep_data(kept, work):
     }
     arena("resume", "half", "--workers", 0, cwd=copy)
     seen["resumed"] = printed("export", "half")
+    with course_server(copy) as server:
+        server.tokens |= tokens
+        seen["course"] = {"tokens": tokens, "answers": course_answers(server)}
     write(kept / "seen.json.gz", json.dumps(seen).encode())
 
 
@@ -112,7 +161,11 @@ def keep_surface(kept, work):
     release = Release(kept, work)
     with release.server(ladder_deals=0) as server:
         answers = answer_facts(release, server)
+    with course_server(work) as server:
+        server.tokens |= release.seen["course"]["tokens"]
+        course = course_facts(server)
     files = {
+        "course.txt.gz": course,
         "python.txt": surface.python_facts(),
         "commands.txt": surface.command_facts() | surface.variables(),
         "answers.txt.gz": answers,

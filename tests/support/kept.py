@@ -8,7 +8,9 @@ import shutil
 import tarfile
 from dataclasses import asdict
 
-from arena.bench.report import print_report
+from rich.console import Console
+
+from arena.bench.report import report
 from arena.bench.row import Bound, Row
 from arena.workbench.doctor import check_engine
 from support import ROOT, arena
@@ -21,6 +23,21 @@ RELEASES = sorted(KEPT.glob("[0-9]*"), key=lambda folder: [int(part) for part in
 # A finished tournament with faults, an interrupted one, and a server's ladder.
 TOURNAMENTS = ("cup", "half", "ladder")
 LADDER_FLAGS = ("--game", "take-that", "--players", 3, "--house", "random", "--workers", 0, "--no-sandbox")
+# Since 1.1.0 a release also keeps a course, in a data folder of its own. These are read from it, by these people.
+COURSE = "course-data"
+COURSE_QUESTIONS = {
+    "staff": (
+        "audit --json",
+        "roster list --json",
+        "teams --json",
+        "bots list --all --json",
+        "milestone list --json",
+        "milestone records week-1 --team reds",
+        "grades week-1 --json",
+        *(f"{command} {name}" for command in ("export", "ratings --json") for name in ("final", "show", "duels")),
+    ),
+    "fox": ("challenge --json", "milestone list --json"),
+}
 
 
 def json_lines(text):
@@ -49,6 +66,42 @@ class Release:
         return Server(self.folder, *LADDER_FLAGS, "--ladder-deals", ladder_deals, data=self.folder / "arena-data")
 
 
+def course_server(folder, ladder_deals=0):
+    return Server(folder, *LADDER_FLAGS, "--ladder-deals", ladder_deals, data=folder / COURSE)
+
+
+def course_answers(server):
+    """Times are printed in the reader's zone, which is therefore fixed."""
+    return {
+        f"{who}: {line}": json_lines(server.arena(who, *line.split(), env={"TZ": "UTC"}).stdout)
+        for who, lines in COURSE_QUESTIONS.items()
+        for line in lines
+    }
+
+
+def course_facts(server):
+    """The shape of what 1.1.0 added for programs, beyond the course's answers."""
+    folder = server.folder
+    server.arena("staff", "entries", "entries")
+    tables = {"entries.csv": (folder / "entries" / "entries.csv").read_text("utf-8-sig")}
+    for line in ("grades week-1 --csv", "grades week-1 --canvas", "grades week-1 --moodle", "export final --csv"):
+        tables[f"arena {line}"] = server.arena("staff", *line.split()).stdout
+    facts = {fact for source, text in tables.items() for fact in _columns(source, text)}
+    for line in ("status --json", "info --json", "run --bot greedy --bot random --plan --json"):
+        facts |= json_facts(f"arena {line}", json_lines(server.arena("staff", *line.split()).stdout))
+    for line in (
+        "review final --bot reds/noter --matches 4 --sims 20 --json",
+        "tune noter.py --game take-that --param bold=0..1 --trials 1 --deals 4 --seed 1 --workers 0 --json",
+    ):
+        facts |= json_facts(f"arena {line}", json_lines(arena(*line.split(), "--data", COURSE, cwd=folder).stdout))
+    metrics = fetch(f"{server.pages}/metrics").text.splitlines()
+    return facts | {f"/metrics has {line.split()[0]}" for line in metrics if line.startswith("arena_")}
+
+
+def _columns(source, text):
+    return (f"{source}: column {place} is {name}" for place, name in enumerate(text.splitlines()[0].split(","), 1))
+
+
 def answer_facts(release, server):
     """The shape of all that is printed or served for programs."""
     return {*_printed(release, server), *_served(server.pages)}
@@ -69,13 +122,12 @@ def _printed(release, server):
         yield from json_facts(f"arena {line}", json_lines(release.arena(*line.split())))
     for line in ("bots list --json", "info --json"):
         yield from json_facts(f"arena {line}", json_lines(server.arena("root", *line.split()).stdout))
-    header = release.arena("ratings", "cup", "--csv").splitlines()[0]
-    yield from (f"arena ratings --csv: column {place} is {name}" for place, name in enumerate(header.split(","), 1))
+    yield from _columns("arena ratings --csv", release.arena("ratings", "cup", "--csv"))
 
     # These two commands take long, so their output is made from its parts.
     yield from json_facts("arena doctor --json", asdict(check_engine()), ".checks[]")
     with contextlib.redirect_stdout(io.StringIO()) as printed:
-        print_report(None, [Row("work", "peer", "unit", 2, 1, 1, 2)], [Bound("what", 1, "unit", 2)], as_json=True)
+        report(Console(quiet=True), [Row("work", "peer", "unit", 2, 1, 1, 2), Bound("what", 1, "unit", 2)], True)
     yield from json_facts("arena bench --json", json.loads(printed.getvalue()))
 
 
