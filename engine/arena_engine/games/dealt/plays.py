@@ -6,7 +6,7 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
-from arena_engine.fast.bits import lowest_bit
+from arena_engine.bits import lowest_bit
 from arena_engine.games.dealt.moves import (
     BY_KIND,
     DEEDS,

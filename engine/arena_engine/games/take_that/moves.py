@@ -5,8 +5,8 @@ from typing import Final
 from librt.vecs import append, vec
 from mypy_extensions import i64
 
+from arena_engine.bits import lowest_bit
 from arena_engine.cards import tally
-from arena_engine.fast.bits import lowest_bit
 from arena_engine.notation import MoveParts, Notation
 
 TAKE: Final = 0

@@ -6,9 +6,9 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from arena_engine.bits import count_bits
 from arena_engine.cards import NO_CARDS, with_last, without
 from arena_engine.chance import as_odds
-from arena_engine.fast.bits import count_bits
 from arena_engine.games.take_that.moves import COPIES, DECK, MIRROR, REACH, TAKE, TWIST, cost
 from arena_engine.games.take_that.rules import TakeThat, TakeThatView
 from arena_engine.rng import Rng
