@@ -37,6 +37,9 @@ if sys.platform != "win32":
     flags = ["-fvisibility=hidden", "-ffp-contract=off", "-fno-math-errno", "-fno-plt"]
     for module in modules:
         module.extra_compile_args = [*module.extra_compile_args, *flags, "--param=max-inline-insns-auto=120"]
+    library = modules[0]
+    library.extra_link_args = [*library.extra_compile_args, *{spread!r}]
+    library.extra_compile_args = library.extra_link_args
 # One thread compiles the library, and the other its many small front modules.
 command = ["-q", "build_ext", "--parallel", "2", "--build-lib", "out"]
 setup(name="engine", packages=[], ext_modules=modules, script_args=command)
@@ -45,8 +48,12 @@ setup(name="engine", packages=[], ext_modules=modules, script_args=command)
 TRIAL_SETUP = """
 from setuptools import Extension, setup
 
-setup(name="trial", packages=[], ext_modules=[Extension("trial", ["trial.c"])], script_args=["-q", "build_ext"])
+trial = Extension("trial", ["trial.c"], extra_compile_args={flags!r}, extra_link_args={flags!r})
+setup(name="trial", packages=[], ext_modules=[trial], script_args=["-q", "build_ext"])
 """
+
+# The library is one C file. Optimising it while linking lets GCC use every core.
+ON_EVERY_CORE = "-flto=auto"
 
 
 def run_setup(script: str, folder: str) -> subprocess.CompletedProcess[str]:
@@ -54,11 +61,11 @@ def run_setup(script: str, folder: str) -> subprocess.CompletedProcess[str]:
     return subprocess.run(command, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
 
 
-def can_compile() -> bool:
-    """Whether there are a C compiler and Python's headers."""
+def can_compile(*flags: str) -> bool:
+    """Whether there are a C compiler that takes these flags, and Python's headers."""
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "trial.c").write_text("#include <Python.h>\nPyMODINIT_FUNC PyInit_trial(void) { return NULL; }\n")
-        return run_setup(TRIAL_SETUP, folder).returncode == 0
+        return run_setup(TRIAL_SETUP.format(flags=list(flags)), folder).returncode == 0
 
 
 def compile_into(build: Path) -> None:
@@ -68,7 +75,8 @@ def compile_into(build: Path) -> None:
         shutil.copytree(PACKAGE, Path(folder, PACKAGE.name), ignore=shutil.ignore_patterns("_compiled", "__pycache__"))
         if NATIVE["build_folder"]().name != build.name:
             raise SystemExit("The engine's sources changed while they were being read. Build again.")
-        done = run_setup(SETUP.format(sources=sources), folder)
+        spread = [ON_EVERY_CORE] if can_compile(ON_EVERY_CORE) else []
+        done = run_setup(SETUP.format(sources=sources, spread=spread), folder)
         if done.returncode != 0:
             raise SystemExit(f"{done.stdout}\nThe engine did not compile. ARENA_ENGINE=interpreted skips this step.")
         build.parent.mkdir(exist_ok=True)

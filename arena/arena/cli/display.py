@@ -96,7 +96,8 @@ def _progress_lines(name: str, total: int | None) -> Callable[[int], None]:
     def show(played: int) -> None:
         nonlocal due
         if (took := time.monotonic() - began) >= due:
-            note(f"{name}: played {played:,}" + (f" of {total:,}." if total else "."))
+            # A run-off can take it past the total.
+            note(f"{name}: played {played:,}" + (f" of {total:,}." if total and played <= total else "."))
             due = took + max(_FIRST_LINE_SECONDS, took / 10)
 
     return show

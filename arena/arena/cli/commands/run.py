@@ -177,4 +177,6 @@ def demo(
     example = files("arena_bots") / "examples" / "hasty.py"
     search = "search" if COMPILED else "search:sims=20"
     flags = {"bots": ["random", "greedy", search, str(example)], "deals": deals, "seed": seed, "workers": workers}
+    # Four bots are one line-up. With no limit, `dealt` would go on to a run-off, which doubles the wait.
+    flags["matches"] = 4 * deals
     run_locally(gather_settings(None, flags), data, json, stem="demo")
