@@ -4,7 +4,7 @@ import json
 import subprocess
 import sys
 import time
-from statistics import median
+from itertools import cycle
 from typing import Final
 
 from arena_engine import playout
@@ -19,25 +19,37 @@ for line in sys.stdin:
 """
 
 
-def pipe_pair(seconds: float) -> float:
-    """Turns a second. The views come from real games but are ready made, so this peer referees and stores nothing."""
-    turns = []
-    for game in GAMES.values():
+class PipePair:
+    """The views come from real games but are ready made, so this peer referees and stores nothing."""
+
+    def __init__(self) -> None:
+        turns = []
         for seed in range(4):
-            state = game.setup(4).new_game(seed)
-            for move in playout(state.clone(), seed):
-                if len(legal := state.legal_moves()) > 1:
-                    turns.append({"view": state.view(state.seat()).fields(), "legal": legal})
-                state.apply(move)
-    with subprocess.Popen([sys.executable, "-c", BOT], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as bot:
-        assert bot.stdin and bot.stdout
-        rates: list[float] = []
-        ends = time.perf_counter() + seconds
-        while len(rates) < 2 or time.perf_counter() < ends:
-            began = time.perf_counter()
-            for turn in turns:
-                bot.stdin.write(json.dumps(turn) + "\n")
-                bot.stdin.flush()
-                json.loads(bot.stdout.readline())
-            rates.append(len(turns) / (time.perf_counter() - began))
-        return median(rates[1:])  # The first has the bot's start in it.
+            for game in GAMES.values():
+                state = game.setup(4).new_game(seed)
+                for move in playout(state.clone(), seed):
+                    if len(legal := state.legal_moves()) > 1:
+                        turns.append({"view": state.view(state.seat()).fields(), "legal": legal})
+                    state.apply(move)
+        self._turns = cycle(turns)
+        self.bot = subprocess.Popen(
+            [sys.executable, "-c", BOT], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
+        )
+        self._exchange()  # The bot's start is not timed.
+
+    def play(self, seconds: float) -> int:
+        """How many turns are answered in that time."""
+        answered, ends = 0, time.perf_counter() + seconds
+        while time.perf_counter() < ends:
+            self._exchange()
+            answered += 1
+        return answered
+
+    def close(self) -> None:
+        self.bot.communicate()
+
+    def _exchange(self) -> None:
+        assert self.bot.stdin and self.bot.stdout
+        self.bot.stdin.write(json.dumps(next(self._turns)) + "\n")
+        self.bot.stdin.flush()
+        json.loads(self.bot.stdout.readline())

@@ -3,7 +3,7 @@
 import tempfile
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -11,6 +11,7 @@ from typing import Any, Final
 
 import psutil
 
+from arena.bench.interludes import Interludes
 from arena_tournaments.bot_files import local_bots
 from arena_tournaments.dispatch import running
 from arena_tournaments.dispatch.dispatcher import drive
@@ -55,13 +56,24 @@ def limited(workers: Workers, count: int) -> Iterator[Workers]:
         workers.limit = limit
 
 
+def workers_cpu() -> float:
+    """The CPU time so far of every process that this one has started, Ray's workers among them."""
+    seconds = 0.0
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            seconds += sum(child.cpu_times()[:4])
+    return seconds
+
+
 def _driver_cpu() -> float:
     """Of this process, and of the child that speaks to Ray for it."""
     children = [child for child in psutil.Process().children() if "ray_driver" in " ".join(child.cmdline())]
     return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
 
 
-def measure(workers: Workers, bots: Sequence[str] = (), readers: int = 0, **flags: Any) -> Run:
+def measure(
+    workers: Workers, bots: Sequence[str] = (), readers: int = 0, peer: Interludes | None = None, **flags: Any
+) -> Run:
     """Plays `bots` and so many Python kit bots that read their view."""
     with tempfile.TemporaryDirectory() as folder:
         files = [Path(folder, f"reader{number}.py") for number in range(readers)]
@@ -73,12 +85,15 @@ def measure(workers: Workers, bots: Sequence[str] = (), readers: int = 0, **flag
         tournament = running.start(db, running.plan_locally(gather_settings(None, flags), found), None, "bench")
 
         def watch() -> None:
+            if peer:
+                peer.hold_if_due()
             run.driver_peak_bytes = max(run.driver_peak_bytes, driver.memory_info().rss)
             if not run.first_block_seconds and tournaments.matches_played(db, tournament.id):
                 run.first_block_seconds = time.perf_counter() - began
 
         drive(running.remaining_job(db, tournament, None), workers, watch)
         run.seconds, run.driver_cpu_seconds = time.perf_counter() - began, _driver_cpu() - cpu
+        run.seconds -= peer.seconds if peer else 0.0
         run.matches = tournaments.matches_played(db, tournament.id)
         workload = browsing.workload(db)
         may_end_early = "schedule" in flags

@@ -2,16 +2,19 @@
 
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
+from contextlib import closing
 from functools import partial
 from pathlib import Path
-from statistics import mean, median_low
+from statistics import median_low
 from typing import Final
 
-from arena.bench.engine import Hearts, load_open_spiel, rates
-from arena.bench.pipe import pipe_pair
+from arena.bench.engine import Hearts, load_open_spiel
+from arena.bench.interludes import Interludes
+from arena.bench.pipe import PipePair
 from arena.bench.row import Row
-from arena.bench.runs import Run, limited, measure
+from arena.bench.runs import Run, limited, measure, workers_cpu
 from arena_bots.scaffold import create_bot
 from arena_tournaments.bot_files import build_bot, load_bot
 from arena_tournaments.workers.workers import Workers
@@ -20,17 +23,17 @@ _TRIES: Final = 3
 
 
 def rows(two: Workers, size: float, say: Callable[[str], None]) -> Iterator[Row]:
-    """`two` has two workers. Each peer is measured before and after us, so that a drift in the machine cancels."""
+    """`two` has two workers."""
 
     def deals(full: int) -> int:
         return max(1, round(full * size))
 
     measure(two, ["random", "search:sims=20"], deals=2)  # Both workers load our code.
 
-    def beside_the_pipe(work: str, play: Callable[[], Run], must: float, aim: float) -> Row:
-        before, run = pipe_pair(3 * size), play()
-        theirs = mean([before, pipe_pair(3 * size)])
-        return Row(work, "JSON lines on a pipe", "turns/s", run.answers / run.seconds, theirs, must, aim)
+    def beside_the_pipe(work: str, play: Callable[..., Run], must: float, aim: float) -> Row:
+        with closing(PipePair()) as pipe:
+            run = play(peer=(peer := Interludes(pipe.play, [pipe.bot.pid])))
+        return Row(work, "JSON lines on a pipe", "turns/s", run.answers / run.seconds, peer.rate, must, aim)
 
     python = partial(measure, two, readers=4)
     yield beside_the_pipe("Four Python bots over gRPC, stored", partial(python, deals=deals(1500)), 7, 12)
@@ -43,30 +46,37 @@ def rows(two: Workers, size: float, say: Callable[[str], None]) -> Iterator[Row]
     else:
         say("There is no `go` on the PATH, so Go bots are not measured.")
 
-    hearts = {"loop": Hearts(load_open_spiel()).loop}
+    hearts = Hearts(load_open_spiel())
+
+    def loop_for(seconds: float) -> int:
+        moves, ends = 0, time.perf_counter() + seconds
+        while time.perf_counter() < ends:
+            moves += hearts.loop()
+        return moves
+
     for work, games, full, must, aim in (
         ("random house bots, stored, one worker", [], 4000, 1, 3),
         ("random in openspiel:hearts, stored, one worker", ["openspiel:hearts"], 2000, 0.5, 1),
     ):
-        before = rates(hearts, 2 * size)["loop"]
+        peer = Interludes(loop_for)
         with limited(two, 1) as one:
-            run = measure(one, ["random"] * 4, games=games, deals=deals(full))
-        theirs = mean([before, rates(hearts, 2 * size)["loop"]])
-        yield Row(work, "OpenSpiel from a Python loop", "moves/s", run.moves / run.seconds, theirs, must, aim)
+            run = measure(one, ["random"] * 4, games=games, deals=deals(full), peer=peer)
+        yield Row(work, "OpenSpiel from a Python loop", "moves/s", run.moves / run.seconds, peer.rate, must, aim)
 
-    def two_beside_one() -> Row:
-        search = partial(measure, bots=[f"search:sims={200 if size >= 0.1 else 20}"] * 4, deals=deals(4), seed="1")
-        with limited(two, 1) as one:
-            alone = search(one)
-        together = search(two)
-        ours, theirs = together.moves / together.seconds, alone.moves / alone.seconds
-        return Row("search house bots, two workers", "one worker", "moves/s", ours, theirs, 1.7, 1.9)
-
-    yield _middle(two_beside_one, size)
+    search = partial(measure, bots=["search" if size >= 0.1 else "search:sims=20"] * 4, deals=deals(4), seed="1")
+    began = workers_cpu()
+    with limited(two, 1) as one:
+        alone = search(one)
+    between = workers_cpu()
+    together = search(two)
+    # Both play the same matches, so a difference in their CPU time is put down to the machine.
+    slowdown = (workers_cpu() - between) / (between - began)
+    ours, theirs = slowdown * together.moves / together.seconds, alone.moves / alone.seconds
+    yield Row("search house bots, two workers", "one worker", "moves/s", ours, theirs, 1.7, 1.9)
 
 
 def _middle(row: Callable[[], Row], size: float) -> Row:
-    """A short run is at the mercy of the machine's speed just then, so it is made several times."""
+    """A short run depends on how its few blocks fall to the workers, so it is made several times."""
     tries = [row() for _ in range(_TRIES if size >= 0.1 else 1)]
     middle = median_low(each.ratio for each in tries)
     return next(each for each in tries if each.ratio == middle)

@@ -4,12 +4,13 @@ from typing import Any, Final, final
 
 from mypy_extensions import i64
 
-from arena_engine.fast.playthrough import Playthrough
+from arena_engine.fast.playthrough import Playthrough, fetch
 from arena_engine.fast.turn_packing import TurnPacker
 from arena_engine.state import NOBODY
 
 # A long hash costs no more than a short one.
 SEEDS_PER_PAGE: Final = 8
+_FETCHED_AT_ONCE: Final = 32
 
 
 @final
@@ -84,6 +85,8 @@ def play_replies(matches: list[OpenMatch], replies: list[Any], packer: TurnPacke
     """Plays each match's reply and the forced moves after it, and queues the next turn."""
     left = LeftOver()
     for place in range(len(matches)):
+        if place % _FETCHED_AT_ONCE == 0:
+            fetch([each.playthrough for each in matches[place : place + _FETCHED_AT_ONCE]])
         opened, reply = matches[place], replies[place]
         playthrough = opened.playthrough
         if type(reply) is not int or i64(reply) not in playthrough.state.legal:

@@ -19,7 +19,7 @@ _GROWTH: Final = 0.08
 _FIRST_ROUND_DEALS: Final = 12
 # A block costs the driver as much as 400 matches do, so a round of house bots fills at least this share of one. The
 # store stays even, since it takes a large round only when all of it is in.
-_HOUSE_SHARE: Final = 0.25
+_HOUSE_SHARE: Final = 0.5
 # Within a round, one line-up's turn adds at most this share.
 _TURN_SHARE: Final = 0.04
 # A tournament with a limit may never reach its end. So it looks for a run-off when each line-up has had this many
