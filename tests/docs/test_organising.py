@@ -20,7 +20,7 @@ from support.manual import Block, blocks_of, run_page
 from support.proxy import certify, nginx_configuration
 
 # The small race ends with its few deals, so that a busy machine cannot leave it with no result.
-TEAMS, SEATS, BUDGET = (40, 4, "5min") if FULL else (5, 2, "1h")
+TEAMS, SEATS, BUDGET = (40, 4, "3min") if FULL else (5, 2, "1h")
 SECONDS = 3000 if FULL else 800
 SYSTEMCTL = r"""
 systemctl() {
