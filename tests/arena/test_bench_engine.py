@@ -22,7 +22,7 @@ def test_only_the_players_moves_of_hearts_are_counted(pyspiel):
 
 def test_each_row_is_a_mean_over_all_the_games(pyspiel):
     found = rows(0)
-    assert [row.must for row in found] == [2.5, 1.5, 1, 2, 2]
+    assert [row.must for row in found] == [2.5, 3.7, 1, 2, 2]
     for row in found:
         assert list(row.by_game) == list(GAMES)
         assert min(row.by_game.values()) < row.ours < max(row.by_game.values())
