@@ -73,7 +73,10 @@ def test_a_finished_tournament_is_extended_with_new_cards_and_keeps_its_own(rele
     assert lost(before, records) == []
     new = [record for record in records if record["deal"] not in {old["deal"] for old in before}]
     assert len(new) == len(records) - len(before) > 0
-    assert all("greedy:blunders=0.5" in record["bots"] for record in new)
+    # `dealt` may add a run-off, which leaves out the bot that nearly always loses.
+    others = [record for record in new if "greedy:blunders=0.5" not in record["bots"]]
+    assert len(others) < len(new)
+    assert all(record["game"] == "dealt" and "random" not in record["bots"] for record in others)
 
 
 def test_its_records_replay_to_the_same_results(release):
