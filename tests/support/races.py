@@ -43,6 +43,9 @@ class Simulated:
     def unplayed(self, event):
         return 0
 
+    def full_block(self, event):
+        return 0
+
     def results(self, event):
         empty = np.zeros((0, event.setup.players), int)
         columns = zip((empty[:, 0], empty, empty), *self.matches[event.id], strict=True)

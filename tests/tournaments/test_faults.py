@@ -185,16 +185,16 @@ def test_a_bot_gets_no_more_turns_at_once_than_it_asked_for_and_every_result(tmp
 
 
 @pytest.mark.parametrize(
-    ("games", "deals", "clock"),
-    [(["tightrope"], 100, QUICK), pytest.param(list(GAMES), 500, {}, marks=pytest.mark.release)],
+    ("games", "deals"),
+    [(["tightrope"], 100), pytest.param(list(GAMES), 500, marks=pytest.mark.release)],
     ids=["400 matches", "10,000 matches"],
 )
-def test_a_bot_that_always_hangs_holds_up_a_tournament_for_at_most_eight_clocks(tmp_path, games, deals, clock):
-    played = play(kit_bot(tmp_path, "stuck", "time.sleep(600)"), *HOUSE, games=games, deals=deals, **clock)
+def test_a_bot_that_always_hangs_holds_up_a_tournament_for_at_most_eight_clocks(tmp_path, games, deals):
+    played = play(kit_bot(tmp_path, "stuck", "time.sleep(600)"), *HOUSE, games=games, deals=deals)
     assert len(played.matches) == 4 * deals * len(games)
     assert played.kinds == {"timeout", "forfeit"}
     asked = [result for block, result in played.blocks if BOT not in block.suspended]
-    # Its processes stall side by side, each for a full clock, which by default is six seconds.
+    # Its processes stall side by side, each for a full clock of six seconds.
     stalls = [
         sum(fault.kind == "timeout" for match in result.matches for fault in match.faults) / 4 for result in asked
     ]
