@@ -28,7 +28,7 @@ from arena_tournaments.workers.workers import Lane
 if TYPE_CHECKING:
     from arena_tournaments.model.results import Results
 
-MAX_BLOCK_DEALS: Final = 1024
+MAX_BLOCK_DEALS: Final = 2048
 MAX_OPEN_DIALLED_IN: Final = 16
 # Deals that are lost more often than this may be the cause themselves.
 _PROMPT_RETRIES: Final = 2

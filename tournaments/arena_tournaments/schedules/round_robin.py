@@ -19,7 +19,8 @@ _GROWTH: Final = 0.08
 _FIRST_ROUND_DEALS: Final = 12
 # A block costs the driver as much as 400 matches do, so a round of house bots fills at least this share of one. The
 # store stays even, since it takes a large round only when all of it is in.
-_HOUSE_SHARE: Final = 0.5
+_HOUSE_SHARE: Final = 0.25
+_LAST_ROUND: Final = 4 / 3
 # Within a round, one line-up's turn adds at most this share.
 _TURN_SHARE: Final = 0.04
 # A tournament with a limit may never reach its end. So it looks for a run-off when each line-up has had this many
@@ -66,6 +67,10 @@ class RoundRobin(Schedule):
         if has_programs or so_far.keeps_results:
             timed = filter(None, (so_far.full_block(turns.event) * turns.share for turns in unfinished))
             least = max(least, min(timed, default=0) * (1 if has_programs else _HOUSE_SHARE))
+        if has_programs and least > _FIRST_ROUND_DEALS and not self.plan.has_time_limit:
+            left = max(turns.event.deals * turns.share for turns in unfinished) - had
+            # A thin last round would cost as many batches as a full one, so its deals come along.
+            least = left if least < left <= _LAST_ROUND * least else least
         return had + max(least, _GROWTH * had)
 
 
