@@ -32,7 +32,7 @@ def bounds(workers: Workers, size: float) -> Iterator[Bound]:
     )
 
     # With its fixed costs, a move takes about 100 times as long at the largest of these budgets as at the smallest.
-    searchers = [f"search:sims={round(2 * 250 ** (place / 39))}" for place in range(40)]
+    searchers = [f"search:sims={round(2 * 400 ** (place / 39))}" for place in range(40)]
     race = measure(workers, searchers, games=["thirteen"], schedule="race", matches=max(40, round(2400 * size)))
     idle = 1 - race.play_seconds / (capacity(workers) * race.seconds)
     yield Bound("A race of 40 bots whose speeds differ 100-fold: workers not playing", 100 * idle, "% of the run", 15)
