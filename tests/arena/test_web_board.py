@@ -4,15 +4,15 @@ import re
 
 import pytest
 
-from arena.web import open_games
 from arena_engine.games import GAMES
 from arena_engine.records import replay
 from arena_tournaments.store.database import Database
 from support import web
-from support.browser import BROWSERS, fetch, serving, watched_page
+from support.browser import fetch, serving, watched_page
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
+pytestmark = pytest.mark.usefixtures("fixed_cards")
 
 SETUPS = [
     GAMES["tightrope"].setup(5, {"simultaneous": True, "tactical": True}),
@@ -42,22 +42,10 @@ def url(db):
         yield address
 
 
-@pytest.fixture(scope="module", params=BROWSERS)
-def browser(request):
-    with request.param() as browser:
-        yield browser
-
-
 @pytest.fixture
 def page(browser):
     with watched_page(browser, expected="status of 40[49]") as page:
         yield page
-
-
-@pytest.fixture(autouse=True)
-def fixed_cards(monkeypatch):
-    monkeypatch.setattr(open_games.secrets, "randbits", lambda bits: 3)
-    monkeypatch.setattr(open_games.secrets, "randbelow", lambda seats: 0)
 
 
 def sit_down(page, url, game, players=4):

@@ -7,14 +7,14 @@ import re
 import pytest
 
 from arena.static_site import write_site
-from arena.web import open_games, rendering
+from arena.web import rendering
 from arena_engine.games import GAMES
 from arena_engine.records import replay
 from arena_tournaments.store import tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tables import current_tables
 from support import web
-from support.browser import BROWSERS, fetch, serving, watched_page
+from support.browser import fetch, serving, watched_page
 from support.duel import DUEL
 
 expect = pytest.importorskip("playwright.sync_api").expect
@@ -67,22 +67,10 @@ def url(db):
         yield address
 
 
-@pytest.fixture(scope="module", params=BROWSERS)
-def browser(request):
-    with request.param() as browser:
-        yield browser
-
-
 @pytest.fixture
 def page(browser):
     with watched_page(browser) as page:
         yield page
-
-
-@pytest.fixture
-def fixed_cards(monkeypatch):
-    monkeypatch.setattr(open_games.secrets, "randbits", lambda bits: 3)
-    monkeypatch.setattr(open_games.secrets, "randbelow", lambda seats: 0)
 
 
 def sit_down(page, url, game, opponent="greedy"):

@@ -19,7 +19,7 @@ from arena_tournaments.store import ladder, tournaments
 from arena_tournaments.store.database import Database
 from arena_tournaments.store.tables import current_tables
 from support import ARENA, arena, need, web
-from support.browser import BROWSERS, fetch, serving, watched_page
+from support.browser import fetch, serving, watched_page
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=30_000)
@@ -28,12 +28,6 @@ DUELS = [GAMES["take-that"].setup(2), GAMES["thirteen"].setup(2)]
 HOUSE = [house_entrant("greedy"), house_entrant("random")]
 FOX = Entrant("the-green-team/very-clever-fox", Kind.UPLOAD, digest="d1", version=1, owner="the-green-team")
 ODD_NAMES = ["007", "1e5", "3-1", "Zoë", "true", "mar-3", "12:30", "50%"]
-
-
-@pytest.fixture(scope="module", params=BROWSERS)
-def browser(request):
-    with request.param() as browser:
-        yield browser
 
 
 @pytest.fixture

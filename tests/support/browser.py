@@ -10,7 +10,6 @@ import urllib.request
 from contextlib import contextmanager
 from typing import NamedTuple
 
-import pytest
 import uvicorn
 
 from arena.web import create_app
@@ -95,9 +94,6 @@ def firefox():
             yield browser
         finally:
             browser.close()
-
-
-BROWSERS = [chromium, pytest.param(firefox, marks=pytest.mark.release)]
 
 
 @contextmanager

@@ -64,7 +64,7 @@ def build_app() -> typer.Typer:
             bool, typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version and engine.")
         ] = False,
     ) -> None:
-        """Tournaments and Elo tables for bots that play five hidden-information card games."""
+        """Tournaments, courses and contests for bots that play hidden-information card games."""
         if context.invoked_subcommand in NEED_THE_FULL_INSTALL:
             from arena.contest.small_install import check_full_install
 

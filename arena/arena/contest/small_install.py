@@ -53,7 +53,7 @@ def _installed() -> metadata.Distribution:
 
 def _sources() -> dict[str, Path]:
     """By their names in the wheel."""
-    from arena_bots.scaffold import starters_folder  # It loads gRPC.
+    from arena_bots.scaffold import starters_folder  # It loads the kit and protobuf, which slow every command.
 
     folders = {name: Path(import_module(name).__path__[0]) for name in _PACKAGES}
     found = {

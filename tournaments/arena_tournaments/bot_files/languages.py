@@ -20,7 +20,7 @@ class Language:
     @property
     def kit(self) -> Path:
         """The folder that holds the starter and what it imports."""
-        from arena_bots.scaffold import starters_folder  # It loads gRPC.
+        from arena_bots.scaffold import starters_folder  # It loads the kit and protobuf, which slow every command.
 
         return starters_folder() / "one-file" / self.id if self.is_built else starters_folder() / self.id
 

@@ -27,7 +27,7 @@ def run(
         ),
     ] = None,
     bot: Annotated[
-        list[str] | None, typer.Option(metavar="B", help="A house bot, a Python file or a folder. Repeatable.")
+        list[str] | None, typer.Option(metavar="B", help="A house bot, a source file or a folder. Repeatable.")
     ] = None,
     challenger: Annotated[
         str | None, typer.Option("--challenger", "--gauntlet", metavar="B", help="Play only this bot's line-ups.")
