@@ -2,7 +2,8 @@
 
 Each simulation guesses the unseen cards, makes one candidate move, and plays on to the end of the round with every seat
 following rules of thumb that use only what it may know. All candidates are tried on the same deals, so that luck
-cancels between them. The worse half is dropped after each stage, and any that is clearly beaten at once.
+cancels between them. A move's promise is its mean reward plus a share of how good it looked beforehand. The worse half
+is dropped after each stage, and any that is clearly beaten at once.
 """
 
 from collections.abc import Callable
@@ -22,6 +23,8 @@ Policy = Callable[[Any, list[int], Rng], int]
 # With fewer simulations than this for each, more candidates would only add noise.
 SIMS_PER_CANDIDATE: Final = 48
 FEWEST_DEALS: Final = 8  # Between two looks at the standings.
+MOST_LOOKS: Final = 12  # In one stage, so that a larger budget also waits longer before it drops a move.
+HEAD_START: Final = 30  # In deals: what the preferences count for before there are any.
 CLEAR_LEAD: Final = 2.0  # In standard errors.
 SURPRISE: Final = 0.2  # A difference of this much reward may yet turn up, however alike two moves have done so far.
 NEGLIGIBLE: Final = 0.1  # A gain in mean reward below this, over the root of the budget, is not worth finding.
@@ -29,9 +32,9 @@ NEGLIGIBLE: Final = 0.1  # A gain in mean reward below this, over the root of th
 
 @final
 class Candidate:
-    def __init__(self, move: i64, appeal: float) -> None:
+    def __init__(self, move: i64, preference: float) -> None:
         self.move = move
-        self.appeal = appeal
+        self.preference = preference
         self.reward = 0.0
         self.rewards = vec[float]()  # What each deal added to `reward`.
 
@@ -48,15 +51,16 @@ class Search:
 
     def best_move(self, sims: i64) -> int:
         """The best move found in at most `sims` simulations."""
-        candidates = self._by_appeal()[: max(2, sims // SIMS_PER_CANDIDATE)]
+        candidates = self._by_preference()[: max(2, sims // SIMS_PER_CANDIDATE)]
         odds = self.tactics.odds(self.view)
         negligible = NEGLIGIBLE / sqrt(float(sims + 1))
         while len(candidates) > 1:
             stages_left: i64 = (len(candidates) - 1).bit_length()
             deals = sims // (stages_left * len(candidates))
             half = (len(candidates) + 1) // 2
+            fewest = max(i64(FEWEST_DEALS), deals // MOST_LOOKS)
             while deals > 0 and len(candidates) > half:
-                batch = min(deals, max(i64(FEWEST_DEALS), i64(len(candidates[0].rewards)) // 3))
+                batch = min(deals, max(fewest, i64(len(candidates[0].rewards)) // 3))
                 for _deal in range(batch):
                     seed: int = self.rng.word()
                     guess = self.view.sample_by(odds, seed)
@@ -84,16 +88,20 @@ class Search:
                 contenders.append(rival)
         return contenders
 
-    def _by_appeal(self) -> list[Candidate]:
+    def _by_preference(self) -> list[Candidate]:
         state = self.view.sample(self.rng.word())
-        self.tactics.look_at(state)
-        candidates = [Candidate(move, self.tactics.appeal(move)) for move in state.legal]
-        candidates.sort(key=lambda candidate: candidate.appeal, reverse=True)
+        preferences = self.tactics.preferences(state)
+        candidates = [Candidate(state.legal[i], preferences[i]) for i in range(len(state.legal))]
+        candidates.sort(key=lambda candidate: candidate.preference, reverse=True)
         return candidates
 
     def _promise(self, candidate: Candidate) -> float:
-        """The rules of thumb count for a few simulations, so that it takes more than noise to overrule them."""
-        return candidate.reward + self.tactics.trust() * candidate.appeal
+        """No number of simulations mends the mistakes of the rules of thumb, so the preferences never stop counting.
+
+        With the caller's own policy they only give a head start.
+        """
+        deals = HEAD_START + (len(candidate.rewards) if self.policy is None else 0)
+        return candidate.reward + self.tactics.trust() * float(deals) * candidate.preference
 
     def try_on(self, deal: State, candidates: list[Candidate], seed: int) -> None:
         """Adds to each candidate's reward what one simulation from `deal` gives the seat to move. It uses `deal` up."""

@@ -10,6 +10,8 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from arena_engine.chance import EVEN_ODDS, as_odds
+from arena_engine.features import Features
+from arena_engine.network import network_in
 from arena_engine.rng import Rng
 from arena_engine.state import NOBODY, State, View
 
@@ -39,8 +41,12 @@ class Tactics:
         """How good a move looks at a glance. Higher is better."""
         return 0.0
 
+    def features(self) -> Features | None:
+        """What the game's network reads, if it has one. It judges better than `appeal`, but far more slowly."""
+        return None
+
     def trust(self) -> float:
-        """The simulated reward that one point of appeal is worth."""
+        """The mean simulated reward that one point of `preferences` is worth."""
         return 0.0
 
     def horizon(self) -> i64:
@@ -65,6 +71,23 @@ class Tactics:
                     best_move, best = move, appeal
         return best_move
 
+    def appeals(self, state: State) -> vec[float]:
+        self.look_at(state)
+        return vec[float]([self.appeal(move) for move in state.legal])
+
+    def describe(self, state: State, features: Features) -> tuple[vec[float], vec[float]]:
+        """The numbers for the position, and for its legal moves."""
+        position = features.of_position(state, self.reward(state, state.to_move), self.swing(state))
+        return position, features.of_moves(state.legal, self.appeals(state))
+
+    def preferences(self, state: State) -> vec[float]:
+        """How good each legal move looks without simulating: to the network, or else to the rules of thumb."""
+        features = self.features()
+        if features is None:
+            return self.appeals(state)
+        position, moves = self.describe(state, features)
+        return network_in(features.folder).preferences(position, moves, len(state.legal))
+
     def reward(self, state: State, seat: i64) -> float:
         """The share of the others that `seat` can expect to beat, less the share that will beat it."""
         swing = FINAL_BLUR if state.to_move == NOBODY else self.swing(state)
@@ -76,9 +99,9 @@ class Tactics:
         return total / float(state.players - 1)
 
 
-def odds_after(kept: vec[float], played: list[int]) -> vec[vec[i64]]:
-    """The odds for seats that have `played` so many cards, and each time `kept` each card in that proportion."""
-    return vec[vec[i64]]([as_odds(vec[float]([power(each, count) for each in kept])) for count in played])
+def odds_from(leanings: vec[float]) -> vec[i64]:
+    """One seat's odds, given roughly their logarithm for each card."""
+    return as_odds(vec[float]([power(1 + max(-2.0, min(leaning, 2.0)) / 16, 16) for leaning in leanings]))
 
 
 def power(base: float, exponent: i64) -> float:

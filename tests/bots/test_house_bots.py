@@ -32,6 +32,7 @@ SETUPS = [
 ]
 # Enough deals to show the gap at a tenth of the default budget.
 DEALS = {"tightrope": 12, "null-and-void": 5, "dealt": 16, "take-that": 40, "thirteen": 30}
+NETWORK_DEALS = {"tightrope": 60, "null-and-void": 50, "dealt": 80, "take-that": 200, "thirteen": 200}
 
 
 def play(setup, policies, seed):
@@ -81,15 +82,35 @@ def test_in_every_setup_a_house_bot_makes_a_legal_move_that_its_generator_fixes(
             assert view == state.view(state.seat()), setup
 
 
-def test_the_rules_of_thumb_use_only_what_the_seat_to_move_may_know():
+def test_the_rules_of_thumb_and_the_network_use_only_what_the_seat_to_move_may_know():
     for setup in SETUPS:
         tactics = setup.game.extras.tactics()
         for number, state in enumerate(positions(setup, 2)):
-            appeals = []
-            for deal in (state, state.view(state.seat()).sample(number)):
-                tactics.look_at(deal)
-                appeals.append([tactics.appeal(move) for move in state.legal_moves()])
-            assert appeals[0] == appeals[1], setup
+            known = [
+                [list(numbers) for numbers in (tactics.appeals(deal), *tactics.describe(deal, tactics.features()))]
+                for deal in (state, state.view(state.seat()).sample(number))
+            ]
+            assert known[0] == known[1], setup
+
+
+@pytest.mark.skipif(not COMPILED, reason="too slow without the compiled engine")
+@pytest.mark.parametrize("game", GAMES)
+def test_the_network_alone_beats_the_rules_of_thumb(game):
+    """It would not if its features had changed since it was trained."""
+    tactics, rng, lead = GAMES[game].extras.tactics(), Rng(0), 0
+    for seed in range(NETWORK_DEALS[game]):
+        for side in (0, 1):
+            state = new_game(game, seed=seed)
+            while not state.is_over():
+                legal = state.legal_moves()
+                if len(legal) == 1:
+                    state.apply(legal[0])
+                elif state.seat() % 2 == side:
+                    state.apply(max(zip(tactics.preferences(state), legal, strict=True))[1])
+                else:
+                    state.apply(tactics.choose(state, rng))
+            lead += sum(state.ranks()[1 - side :: 2]) - sum(state.ranks()[side::2])
+    assert lead > 0
 
 
 def test_the_search_keeps_to_its_budget_and_spends_it_on_close_decisions():
@@ -124,6 +145,14 @@ def test_a_seat_that_took_a_long_row_is_guessed_to_hold_few_cards_that_it_could_
 
     odds = tactics.odds(view)
     assert 2 * in_reach(view.sample_by(odds, seed) for seed in range(100)) < in_reach(map(view.sample, range(100)))
+
+
+def test_a_seat_with_blue_sticks_is_guessed_to_hold_low_cards():
+    state, tactics = new_game("tightrope"), GAMES["tightrope"].extras.tactics()
+    view = type(state.view(0))(**{**state.view(0).fields(), "sticks": [0, 9, -9, 0]})
+    guesses = [view.sample_by(tactics.odds(view), seed) for seed in range(100)]
+    blue, red, level = (sum(sum(guess.view(seat).hand) for guess in guesses) for seat in (1, 2, 3))
+    assert blue < level < red
 
 
 @pytest.mark.parametrize(("spec", "lack"), [("greedy", "brings no greedy bot"), ("search", "no way to guess")])

@@ -3,8 +3,11 @@
 from typing import Final, cast, final
 
 from librt.vecs import vec
-from mypy_extensions import i16, i64
+from mypy_extensions import i64
 
+from arena_engine.features import Features
+from arena_engine.games.dealt.burdens import BURDENS, TURN
+from arena_engine.games.dealt.features import DealtFeatures
 from arena_engine.games.dealt.moves import (
     BY_KIND,
     CARD_CODES,
@@ -13,31 +16,17 @@ from arena_engine.games.dealt.moves import (
     DRAW,
     INSERT,
     INSERT_ACTION,
-    JOKER,
     POSITIONS,
-    RUN2,
-    SOLO,
     STOP,
     STOP_CARD,
     TAKE,
     VALUES,
 )
-from arena_engine.games.dealt.plays import STANDS_FOR, combinations
-from arena_engine.games.dealt.rules import NO_CARD, Dealt
+from arena_engine.games.dealt.rules import Dealt
 from arena_engine.rng import Rng
 from arena_engine.state import NOBODY, State
 from arena_engine.tactics import WORST_APPEAL, Tactics, power
 
-# A hand's burden is about the number of turns that it takes to play. A stronger combination is less of one.
-RUN2_BURDEN: Final = 0.64
-PAIR_BURDEN: Final = 0.34
-RUN3_BURDEN: Final = 0.0
-TRIPLE_BURDEN: Final = 0.22
-SOLO_RELIEF: Final = 0.02  # For each point of a single card's value.
-VALUE_RELIEF: Final = 0.018  # The same for two or three cards.
-JOKER_BURDEN: Final = 0.25
-STOP_BURDEN: Final = -0.12
-DRAW_BURDEN: Final = 0.13
 PRESSURE: Final = -0.028  # The worth of each step of a kind played, for each seat that has yet to beat it.
 PRESSURE_NO_RESERVE: Final = 0.096  # The same, for a seat that has no reserve.
 LEADING: Final = 0.091  # The same, for the seat that leads.
@@ -59,41 +48,14 @@ RESERVE_RELIEF: Final = 0.3  # A reserve card seldom lightens a hand by more tha
 LAST_RESERVE_SPENT: Final = 0.48
 GOING_OUT: Final = 10.0
 TOKEN_SAFETY: Final = 0.3  # Each token multiplies the odds of being the game's loser by this.
-TRUST: Final = 0.5
+TRUST: Final = 0.004
 
 EDGE: Final = STOP_CARD  # What lies beyond the ends of a hand: a card that combines with nothing.
 USUAL_HAND: Final = 6
-IMPOSSIBLE: Final = 30.0
-TURN: Final = 1000  # Burdens are added up as whole numbers of this many to a turn, which keeps their table small.
 FIRST_TAKE: Final = (INSERT_ACTION + 1) * POSITIONS
 # The last two or three digits of a number in base 16.
 TWO_CARDS: Final = CARD_CODES * CARD_CODES - 1
 THREE_CARDS: Final = CARD_CODES * CARD_CODES * CARD_CODES - 1
-
-
-def _work_out_burden(first: i64, second: i64, third: i64) -> float:
-    """The burden of playing these cards in one turn. The third, or the last two, may be `NO_CARD`."""
-    if second == NO_CARD and third == NO_CARD and first >= JOKER:
-        return JOKER_BURDEN if first == JOKER else STOP_BURDEN if first == STOP_CARD else DRAW_BURDEN
-    actions = combinations(STANDS_FOR[first], STANDS_FOR[second], STANDS_FOR[third])
-    deed: i64 = DEEDS[int(actions).bit_length() - 1] if actions else 0
-    if CARDS_PLAYED[deed // BY_KIND] != 1 + i64(second != NO_CARD) + i64(third != NO_CARD):
-        return IMPOSSIBLE
-    kind, value = deed // BY_KIND, float(deed % BY_KIND)
-    if kind == SOLO:
-        return 1 - SOLO_RELIEF * value
-    return [RUN2_BURDEN, PAIR_BURDEN, RUN3_BURDEN, TRIPLE_BURDEN][kind - RUN2] - VALUE_RELIEF * value
-
-
-# The burden of one to three cards, which are the digits of the index in base 16, in any order.
-BURDENS: Final = vec[i16](
-    [
-        int(TURN * _work_out_burden(a, b, c))
-        for c in range(CARD_CODES)
-        for b in range(CARD_CODES)
-        for a in range(CARD_CODES)
-    ]
-)
 
 
 def _in_turns(burden: i64) -> float:
@@ -245,6 +207,9 @@ class DealtTactics(Tactics):
             )
             best = min(best, (before[at] + rest) * 32 + at - 2)
         return best & 31, best >> 5
+
+    def features(self) -> Features | None:
+        return DealtFeatures()
 
     def trust(self) -> float:
         return TRUST

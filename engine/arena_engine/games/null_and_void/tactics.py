@@ -6,6 +6,10 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from arena_engine.cards import from_list
+from arena_engine.chance import EVEN_ODDS
+from arena_engine.features import Features
+from arena_engine.games.null_and_void.features import NullAndVoidFeatures
 from arena_engine.games.null_and_void.rules import (
     CARDS,
     COLOURS,
@@ -14,10 +18,9 @@ from arena_engine.games.null_and_void.rules import (
     VALUES,
     NullAndVoid,
     NullAndVoidView,
-    hand_size,
 )
-from arena_engine.state import State, View
-from arena_engine.tactics import Tactics, odds_after, power
+from arena_engine.state import BY_SEAT, State, View
+from arena_engine.tactics import Tactics, odds_from, power
 
 # Below, cards in the hand and values count from `MIDDLE`, and the points that our piles show from `USUAL_POINTS`.
 PLACED_PEAK: Final = 9.0  # The value that is best to place: higher ones are needed to win tricks.
@@ -43,12 +46,43 @@ KEEP_EXTREME: Final = 0.33  # The worth of keeping a card, for each point of its
 KEEP_EXTREME_PER_CARD: Final = -0.031
 KEEP_EXTREME_PER_POINT: Final = -0.002
 KEEP_CURVE: Final = 0.0071  # The same, cubed.
-MIDDLES_SHED: Final = 0.005  # How much likelier a seat is to hold a card, for each point squared and card played.
-SWING_PER_ROUND: Final = 10.0
-TRUST: Final = 0.2
+# How much likelier a seat is to hold a card, as a logarithm. These were fitted to games of `search`.
+# A card's tilt is from -1 for the lowest value to 1 for the highest.
+EXTREMES_HELD: Final = -0.9  # For its tilt squared, once the placed cards are shown.
+EXTREMES_KEPT: Final = 0.19  # More, for each card placed or played.
+LIKE_PLAYED: Final = 0.12  # For its tilt cubed and the tilt of each such card: a seat sheds what it has too much of.
+HIGHS_PER_POINT: Final = -0.015  # For its tilt cubed and each point that the seat's piles show.
+NOT_PLACED: Final = -1.2  # If it would have been better to place than a card that the seat chose.
+SWING_PER_ROUND: Final = 14.0
+TRUST: Final = 0.005
 
 MIDDLE: Final = 5.5
 USUAL_POINTS: Final = 24
+
+
+def _tilt(card: i64) -> float:
+    return float(card % VALUES) / MIDDLE - 1
+
+
+def _leanings(view: NullAndVoidView, seat: i64) -> vec[float]:
+    points = sum([max(top, 0) for top in view.tops[seat * COLOURS : (seat + 1) * COLOURS]])
+    squared, cubed = EXTREMES_HELD, HIGHS_PER_POINT * float(points - USUAL_POINTS)
+    lowest_placed, colours_placed = i64(VALUES), i64(0)
+    for entry in from_list(view.history):
+        if entry // BY_SEAT == seat:
+            deed = entry % BY_SEAT
+            squared += EXTREMES_KEPT
+            cubed += LIKE_PLAYED * _tilt(deed)
+            if deed >= PLACE:
+                lowest_placed = min(lowest_placed, deed % VALUES)
+                colours_placed |= 1 << (deed - PLACE) // VALUES
+    leanings = vec[float]([0.0] * CARDS)
+    for card in range(i64(CARDS)):
+        tilt = _tilt(card)
+        leanings[card] = (squared + cubed * tilt) * tilt * tilt
+        if lowest_placed < card % VALUES <= int(PLACED_PEAK) and not colours_placed >> card // VALUES & 1:
+            leanings[card] += NOT_PLACED
+    return leanings
 
 
 @final
@@ -68,9 +102,9 @@ class NullAndVoidTactics(Tactics):
 
     def odds(self, view: View) -> vec[vec[i64]]:
         seen = cast(NullAndVoidView, view)
-        values = vec[float]([float(card % VALUES) - MIDDLE for card in range(CARDS)])
-        kept = vec[float]([1 + MIDDLES_SHED * value * value for value in values])
-        return odds_after(kept, [hand_size(seen.players) - size for size in seen.hand_sizes])
+        if seen.placing:
+            return EVEN_ODDS
+        return vec[vec[i64]]([odds_from(_leanings(seen, seat)) for seat in range(seen.players)])
 
     def look_at(self, state: State) -> None:
         game = self.game = cast(NullAndVoid, state)
@@ -145,6 +179,9 @@ class NullAndVoidTactics(Tactics):
             if placed // VALUES == card // VALUES:
                 covered = placed % VALUES
         return -abs(float(card % VALUES) - PLACED_PEAK) - PLACED_OVER * float(covered)
+
+    def features(self) -> Features | None:
+        return NullAndVoidFeatures()
 
     def trust(self) -> float:
         return TRUST

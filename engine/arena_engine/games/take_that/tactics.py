@@ -7,12 +7,15 @@ from librt.vecs import vec
 from mypy_extensions import i64
 
 from arena_engine.bits import count_bits
-from arena_engine.cards import NO_CARDS, with_last, without
+from arena_engine.cards import from_list
 from arena_engine.chance import as_odds
+from arena_engine.features import Features
+from arena_engine.games.take_that.features import TakeThatFeatures
+from arena_engine.games.take_that.guesses import likelihoods
 from arena_engine.games.take_that.moves import COPIES, DECK, MIRROR, REACH, TAKE, TWIST, cost
 from arena_engine.games.take_that.rules import TakeThat, TakeThatView
 from arena_engine.rng import Rng
-from arena_engine.state import BY_SEAT, State, View
+from arena_engine.state import State, View
 from arena_engine.tactics import Tactics, power
 
 TWISTING: Final = 7.9
@@ -26,12 +29,9 @@ NEXT_STUCK: Final = 0.28  # For each point that the next seat will probably have
 NEXT_STUCK_BASE: Final = 4.2  # For making it take the row at all.
 HOLE: Final = -0.17  # For each number that the hand can then no longer follow.
 OWN_FOLLOWER: Final = 0.28  # For each card of ours that could be laid next.
-# How likely a seat is to hold a card that it would have played, against any other card.
-PASSED_TWIST: Final = 0.1
-PASSED_LAY: Final = 0.7  # Over the cost of the row that it took instead.
 LONG_ROW: Final = 3
 SWING_PER_ROUND: Final = 12.0
-TRUST: Final = 0.2
+TRUST: Final = 0.008
 HORIZON: Final = 12  # A round is long, and what happens later than this is mostly noise.
 
 # A set of cards takes two integers, which overlap so that all the cards in reach of any one are in the same integer.
@@ -71,27 +71,8 @@ class TakeThatTactics(Tactics):
         self.own_high: i64 = 0
 
     def odds(self, view: View) -> vec[vec[i64]]:
-        """A seat is unlikely to hold a card that it would have played, until it has drawn others."""
-        seen = cast(TakeThatView, view)
-        weights = [vec[float]([1.0] * len(COPIES)) for _seat in range(seen.players)]
-        renewed = 1 / float(max([1, *seen.hand_sizes]))
-        row = NO_CARDS
-        for entry in seen.history:
-            held = weights[entry // BY_SEAT]
-            move: i64 = entry % BY_SEAT
-            if move < TWIST:
-                for card in row:
-                    held[MIRROR[card]] = PASSED_TWIST
-            if move == TAKE:
-                passed = max(PASSED_LAY / float(cost(row)), PASSED_TWIST)
-                for card in range(row[-1] - REACH, min(row[-1] + REACH + 1, i64(len(held)))):
-                    held[card] = min(held[card], passed)
-                row = NO_CARDS
-            else:
-                row = with_last(row, move) if move < TWIST else without(row, MIRROR[move - TWIST])
-                for card in range(i64(len(held))):
-                    held[card] += renewed * (1 - held[card])
-        return vec[vec[i64]]([as_odds(held) for held in weights])
+        history, sizes = from_list(view.history), cast(TakeThatView, view).hand_sizes
+        return vec[vec[i64]]([as_odds(likelihoods(history, seat, size)) for seat, size in enumerate(sizes)])
 
     def choose(self, state: State, rng: Rng) -> i64:
         """A twist needs no thought, and nor does the only card that saves taking a long row."""
@@ -143,6 +124,9 @@ class TakeThatTactics(Tactics):
         held = i64(self.own_low & low | self.own_high & high != 0)
         unplayed = i64(self.low & low | self.high & high != 0)
         return appeal + MIRROR_HELD * float(held) + MIRROR_UNSEEN * float(unplayed - held)
+
+    def features(self) -> Features | None:
+        return TakeThatFeatures()
 
     def trust(self) -> float:
         return TRUST

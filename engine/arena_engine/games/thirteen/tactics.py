@@ -6,6 +6,7 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from arena_engine.features import Features
 from arena_engine.games.thirteen.cards import (
     ACCEPT,
     ARROW,
@@ -20,6 +21,7 @@ from arena_engine.games.thirteen.cards import (
     PLUS_SIGNS,
     REFUSE,
 )
+from arena_engine.games.thirteen.features import ThirteenFeatures
 from arena_engine.games.thirteen.rules import Thirteen
 from arena_engine.state import State
 from arena_engine.tactics import Tactics
@@ -34,8 +36,8 @@ DRAWN_SIGNS: Final = 0.52
 HAND_ROOM: Final = 3.9  # A `hand` is as good as this much room in the row.
 SIGNS_PER_ROOM: Final = 0.067  # The plus signs that a row will yet collect, for each point of room.
 SPARE_ROOM: Final = 1.2  # The odds of busting go with the inverse square of the room plus this.
-SWING_PER_CARD: Final = 0.7
-TRUST: Final = 0.5
+SWING_PER_CARD: Final = 0.62
+TRUST: Final = 0.007
 
 BUST_ODDS: Final = 1000.0
 MERIT_PER_SIGN: Final = MOST_CARDS * 10
@@ -122,9 +124,12 @@ class ThirteenTactics(Tactics):
         banked = self.banked + share * (signs - old_signs + straight_to_bank)
         return banked - at_risk / (self.all_busts + busts - old_busts)
 
+    def features(self) -> Features | None:
+        return ThirteenFeatures()
+
     def trust(self) -> float:
         return TRUST
 
     def swing(self, state: State) -> float:
         game = cast(Thirteen, state)
-        return MERIT_PER_SIGN * SWING_PER_CARD * sqrt(float(16 + (0 if game.last_round else len(game.pile))))
+        return MERIT_PER_SIGN * SWING_PER_CARD * sqrt(float(10 + (0 if game.last_round else len(game.pile))))

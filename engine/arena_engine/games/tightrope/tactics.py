@@ -6,9 +6,11 @@ from typing import Final, cast, final
 from librt.vecs import vec
 from mypy_extensions import i64
 
+from arena_engine.features import Features
+from arena_engine.games.tightrope.features import TightropeFeatures
 from arena_engine.games.tightrope.rules import BLUE_ZERO, HAND_SIZE, HIGHEST_CARD, Tightrope, TightropeView
-from arena_engine.state import State, View
-from arena_engine.tactics import Tactics, odds_after, power
+from arena_engine.state import BY_SEAT, State, View
+from arena_engine.tactics import Tactics, odds_from, power
 
 STICKS_PER_TILT: Final = 7.5  # The sticks that a card which is sure to be highest will bring, if kept.
 STICKS_PER_STAKE: Final = 2.0  # More, for each point that the mean stake to come lies above 5.
@@ -18,9 +20,13 @@ EXACT_ZERO: Final = 12.0  # The worth of having no sticks, over the number of ca
 OTHERS_DUCK: Final = 0.7  # How much likelier a card is to hold than if the others played at random.
 DUCK_PER_TRICK: Final = -0.074  # More, for each trick played.
 TAKING_LEAD: Final = 2.8  # The cost of having to lead the next trick.
-EXTREMES_SHED: Final = 0.3  # How much less likely a seat is to hold a card at either end, for each card it has played.
+# How much likelier a seat is to hold a card, as a logarithm. These were fitted to games of `search`.
+BALANCING: Final = -0.21  # For its tilt cubed and each stick, over the root of the cards left.
+LIKE_PLAYED: Final = 0.17  # For its tilt and that of each card played: a seat sheds what it has too much of.
+HIGHS_KEPT: Final = 0.05  # For its tilt and each card played.
+EXTREMES_KEPT: Final = -0.08  # For its tilt squared and each card played.
 SWING_PER_ROUND: Final = 8.0
-TRUST: Final = 0.3
+TRUST: Final = 0.007
 
 ALL_STAKES: Final = 45
 
@@ -28,6 +34,16 @@ ALL_STAKES: Final = 45
 def _step(tactical: bool, players: i64) -> float:
     """From one card's height to the next, where the heights run from 0 to 1."""
     return 1 / float(1 + (HAND_SIZE * players if tactical else i64(HIGHEST_CARD)))
+
+
+def _leanings(view: TightropeView, seat: i64, tilts: vec[float]) -> vec[float]:
+    linear = squared = 0.0
+    for entry in view.history:
+        if entry // BY_SEAT == seat:
+            linear += HIGHS_KEPT + LIKE_PLAYED * tilts[entry % BY_SEAT]
+            squared += EXTREMES_KEPT
+    cubed = BALANCING * float(view.sticks[seat]) / sqrt(float(max(view.hand_sizes[seat], 1)))
+    return vec[float]([(linear + (squared + cubed * tilt) * tilt) * tilt for tilt in tilts])
 
 
 @final
@@ -43,9 +59,8 @@ class TightropeTactics(Tactics):
     def odds(self, view: View) -> vec[vec[i64]]:
         seen = cast(TightropeView, view)
         step = _step(seen.tactical, seen.players)
-        tilts = vec[float]([2 * float(card) * step - 1 for card in range(HIGHEST_CARD + 1)])
-        kept = vec[float]([1 / (1 + EXTREMES_SHED * tilt * tilt) for tilt in tilts])
-        return odds_after(kept, [HAND_SIZE - size for size in seen.hand_sizes])
+        tilts = vec[float]([2 * float(card) * step - 1 for card in range(i64(HIGHEST_CARD + 1))])
+        return vec[vec[i64]]([odds_from(_leanings(seen, seat, tilts)) for seat in range(seen.players)])
 
     def look_at(self, state: State) -> None:
         game = cast(Tightrope, state)
@@ -99,6 +114,9 @@ class TightropeTactics(Tactics):
 
     def _expected_score(self, sticks: float) -> float:
         return sqrt(abs(sticks * sticks + self.doubt))
+
+    def features(self) -> Features | None:
+        return TightropeFeatures()
 
     def trust(self) -> float:
         return TRUST
