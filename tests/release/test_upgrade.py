@@ -37,7 +37,8 @@ def connect(*arguments, unwatched=sqlite3.connect, **settings):
 sqlite3.connect = connect
 Database(Path(sys.argv[1]))
 """
-# It dawdles while a file exists, so that a final can be caught half played.
+# It dawdles while a file exists, so that a final can be caught half played. Blocks are sized by its earlier pace, so
+# it has to dawdle from its first move.
 DAWDLER = """
 import os, time
 from arena_bots import run
@@ -98,6 +99,7 @@ def test_a_half_played_final_and_a_live_ladder_go_on_with_the_first_releases_cli
     need("git", "tar")
     old, data, brake = FirstRelease(tmp_path), tmp_path / "arena-data", tmp_path / "brake"
     (tmp_path / "fox.py").write_text(DAWDLER.format(brake=str(brake)))
+    brake.touch()
     tokens = {name: old.arena("token", "add", name).strip() for name in ("ada", "bob")}
     tokens["staff"] = old.arena("token", "add", "staff", "--organiser").strip()
 
@@ -116,7 +118,6 @@ def test_a_half_played_final_and_a_live_ladder_go_on_with_the_first_releases_cli
         for name in ("ada", "bob"):
             call(name, "submit fox.py")
         eventually(lambda: "bob/fox" in call("bob", "ratings ladder"))
-        brake.touch()
         with old.running(*words_of("staff", "run --entrants --bot greedy --deals 40 --name final")):
             eventually(lambda: (final() or {}).get("matches_played"), 120)
             before = {name: json_lines(call("staff", f"export {name}")) for name in ("final", "ladder")}
