@@ -57,3 +57,8 @@ def open_channel(address: str, credentials: "grpc.ChannelCredentials | None" = N
 def bearer(token: str) -> tuple[tuple[str, str], ...]:
     """The metadata that presents `token`."""
     return (("authorization", f"Bearer {token}"),)
+
+
+def token_in(authorization: str) -> str:
+    """The token that a value of that metadata presents."""
+    return authorization.strip().rpartition(" ")[2]

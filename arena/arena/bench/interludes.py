@@ -15,12 +15,12 @@ _OUR_SECONDS: Final = 0.4
 
 
 class Interludes:
-    """`work` is given a time, and says how much it did. `spared` has the ids of the peer's own processes."""
+    """`step` does a little work, and says how much. `spared` has the ids of the peer's own processes."""
 
-    def __init__(self, work: Callable[[float], float], spared: Collection[int] = ()) -> None:
+    def __init__(self, step: Callable[[], int], spared: Collection[int] = ()) -> None:
         # For which the tournament has stood still.
         self.seconds = 0.0
-        self._work = work
+        self._step = step
         self._spared = spared
         self._done = self._due = 0.0
 
@@ -38,7 +38,8 @@ class Interludes:
                 with suppress(psutil.NoSuchProcess):
                     process.suspend()
             began = time.perf_counter()
-            self._done += self._work(_PEER_SECONDS)
+            while time.perf_counter() < began + _PEER_SECONDS:
+                self._done += self._step()
             self.seconds += time.perf_counter() - began
         self._due = time.perf_counter() + _OUR_SECONDS
 

@@ -3,7 +3,6 @@
 import json
 import subprocess
 import sys
-import time
 from itertools import cycle
 from typing import Final
 
@@ -35,21 +34,15 @@ class PipePair:
         self.bot = subprocess.Popen(
             [sys.executable, "-c", BOT], stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
-        self._exchange()  # The bot's start is not timed.
-
-    def play(self, seconds: float) -> int:
-        """How many turns are answered in that time."""
-        answered, ends = 0, time.perf_counter() + seconds
-        while time.perf_counter() < ends:
-            self._exchange()
-            answered += 1
-        return answered
+        self.exchange()  # The bot's start is not timed.
 
     def close(self) -> None:
         self.bot.communicate()
 
-    def _exchange(self) -> None:
+    def exchange(self) -> int:
+        """Has one turn answered, and counts it."""
         assert self.bot.stdin and self.bot.stdout
         self.bot.stdin.write(json.dumps(next(self._turns)) + "\n")
         self.bot.stdin.flush()
         json.loads(self.bot.stdout.readline())
+        return 1

@@ -2,7 +2,6 @@
 
 import shutil
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from functools import partial
@@ -32,7 +31,7 @@ def rows(two: Workers, size: float, say: Callable[[str], None]) -> Iterator[Row]
 
     def beside_the_pipe(work: str, play: Callable[..., Run], must: float, aim: float) -> Row:
         with closing(PipePair()) as pipe:
-            run = play(peer=(peer := Interludes(pipe.play, [pipe.bot.pid])))
+            run = play(peer=(peer := Interludes(pipe.exchange, [pipe.bot.pid])))
         return Row(work, "JSON lines on a pipe", "turns/s", run.answers / run.seconds, peer.rate, must, aim)
 
     python = partial(measure, two, readers=4)
@@ -47,18 +46,11 @@ def rows(two: Workers, size: float, say: Callable[[str], None]) -> Iterator[Row]
         say("There is no `go` on the PATH, so Go bots are not measured.")
 
     hearts = Hearts(load_open_spiel())
-
-    def loop_for(seconds: float) -> int:
-        moves, ends = 0, time.perf_counter() + seconds
-        while time.perf_counter() < ends:
-            moves += hearts.loop()
-        return moves
-
     for work, games, full, must, aim in (
         ("random house bots, stored, one worker", [], 4000, 1, 3),
         ("random in openspiel:hearts, stored, one worker", ["openspiel:hearts"], 2000, 0.5, 1),
     ):
-        peer = Interludes(loop_for)
+        peer = Interludes(hearts.loop)
         with limited(two, 1) as one:
             run = measure(one, ["random"] * 4, games=games, deals=deals(full), peer=peer)
         yield Row(work, "OpenSpiel from a Python loop", "moves/s", run.moves / run.seconds, peer.rate, must, aim)

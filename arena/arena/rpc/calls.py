@@ -13,6 +13,7 @@ from arena.contest.context import Contest
 from arena.contest.rights import Caller
 from arena.contest.signing_in import WRONG_SECRET_SECONDS
 from arena_engine.errors import ArenaError
+from arena_protocol.channels import token_in
 from arena_tournaments.store.database import StoreError
 
 Context = grpc.aio.ServicerContext[Any, Any]
@@ -40,7 +41,7 @@ _STATUSES: Final[dict[type[ArenaError], grpc.StatusCode]] = {
 def bearer_token(context: Context) -> str:
     for key, value in context.invocation_metadata() or ():
         if key == "authorization" and isinstance(value, str):
-            return value.strip().rpartition(" ")[2]
+            return token_in(value)
     return ""
 
 

@@ -13,7 +13,7 @@ from h2 import events
 from h2.exceptions import H2Error
 
 from arena_protocol.calls import CONTENT_TYPE, READ_BYTES, BadMessage, Call, Headers, begin_connection
-from arena_protocol.channels import MAX_MESSAGE_BYTES, PLAY_METHOD
+from arena_protocol.channels import MAX_MESSAGE_BYTES, PLAY_METHOD, token_in
 
 # gRPC's status codes.
 OK: Final = 0
@@ -35,7 +35,7 @@ class LocalCall:
     """One bot's stream."""
 
     def __init__(self, connection: "_Connection", id: int, headers: Headers) -> None:
-        self.token = dict(headers).get(b"authorization", b"").decode(errors="replace").strip().rpartition(" ")[2]
+        self.token = token_in(dict(headers).get(b"authorization", b"").decode(errors="replace"))
         self.is_open = True
         self._connection = connection
         self._call = Call(connection.http, id, MAX_MESSAGE_BYTES)

@@ -27,6 +27,7 @@ _ASKED_AT_ONCE: Final = 2
 _PROMPT_SECONDS: Final = 0.03
 # A block is held in memory. Of the notes that one process sends during it, this much is kept.
 _NOTE_BYTES: Final = 8 << 20
+# A match among house bots asks nobody, so it is spared the hashing of an id and seeds.
 _NO_SEEDS: Final = TurnSeeds(None)
 
 

@@ -173,7 +173,7 @@ class Stream:
             self.close()
 
     def _receive_usual(self, data: bytes) -> bool:
-        """Nearly every message has only moves, for the next turns in order. Those are read ten times as fast."""
+        """Nearly every message has only moves, for the next turns in order. Those need no object for each answer."""
         done = self._in_order
         if self._clock is None or done + self._owed != len(self._replies):
             return False

@@ -153,7 +153,7 @@ def _insert_matches(connection: sqlite3.Connection, event: int, matches: MatchCo
 
 
 def _insert(connection: sqlite3.Connection, table: str, *columns: Sequence[object]) -> None:
-    """Many rows to a statement take half the time of one."""
+    """Many rows go in one statement, because each statement has a cost of its own."""
     values: list[object] = [None] * (len(columns) * len(columns[0]))
     for place, column in enumerate(columns):
         values[place :: len(columns)] = column
