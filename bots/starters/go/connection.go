@@ -8,6 +8,7 @@ import (
 	"io"
 	"log"
 	"os"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"sync"
@@ -23,6 +24,8 @@ import (
 
 func main() {
 	log.SetFlags(0)
+	// The clock is charged for every thread, so a second one gains nothing, and it spins while it looks for work.
+	runtime.GOMAXPROCS(1)
 	debug.SetGCPercent(400) // Decoding turns makes much short-lived garbage.
 	address := os.Getenv("ARENA_BOT_ADDRESS")
 	if address == "" {
