@@ -147,13 +147,11 @@ def _ask(choose: Callable[[Turn], Choice], turn: Turn) -> bytes:
         choice = choose(turn)
     except Exception as error:
         return _failure(turn, error)
-    return _answer(turn, choice)
+    return encode_move(turn.id, choice) if type(choice) is Move and not turn.noted else _answer(turn, choice)
 
 
 def _answer(turn: Turn, choice: Choice) -> bytes:
     """Checks only that the choice is a move. The referee checks that it is legal."""
-    if type(choice) is Move and not turn.noted:
-        return encode_move(turn.id, choice)
     try:
         move = _parse_move(turn, choice) if isinstance(choice, str) else operator.index(choice)
         if move in _MOVE_NUMBERS and not isinstance(choice, bool):

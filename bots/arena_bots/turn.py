@@ -52,9 +52,8 @@ class _Moves(dict[int, Move]):
 
 
 _MOVE_OF: Final = {game.id: _Moves(game).__getitem__ for game in GAMES.values()}
-_VIEW_FIELDS: Final = [field.name for field in play_pb2.Turn.DESCRIPTOR.oneofs_by_name["view"].fields]
 _TURN: Final = layout(
-    play_pb2.Turn, "id", "match_id", "game", "players", "seat", "legal_moves", "time_left_ms", "seed", *_VIEW_FIELDS
+    play_pb2.Turn, "id", "match_id", "game", "players", "seat", "legal_moves", "time_left_ms", "seed", "view"
 )
 
 
@@ -70,23 +69,21 @@ class Turn:
     legal: list[Move]
     # The text and the numbers that `note` has been given.
     noted: tuple[str, dict[str, float]] | None = None
+    _view: View | None = None
+    _rng: Random | None = None
 
     def __init__(self, message: bytes, received: float) -> None:
-        self.id, self.match_id, self.game, self.players, self.seat, legal, self._time_left_ms, self.seed, *views = (
+        self.id, self.match_id, game, self.players, self.seat, legal, self._time_left_ms, self.seed, self._packed = (
             _TURN.unpack(message)
         )
-        self._message = message
-        self.legal = [*map(_MOVE_OF[self.game], legal)] if self.game in _MOVE_OF else self._general_moves(legal)
-        self._received = received
-        self._views: list[bytes] = views
-        self._view: View | None = None
-        self._rng: Random | None = None
+        self.game, self._message, self._received = game, message, received
+        self.legal = [*map(_MOVE_OF[game], legal)] if game in _MOVE_OF else self._general_moves(legal)
 
     @property
     def view(self) -> View:
         """All that this seat may know. `print(turn.view)` shows it."""
         if self._view is None and self.game in GAMES:
-            self._view = view_codec(self.game).decode(b"".join(self._views))  # only this game's is not empty
+            self._view = view_codec(self.game).decode(self._packed)
         elif self._view is None:
             sent, texts = self._sent.general, [move.text for move in self.legal]
             self._view = GeneralView(self.seat, self.players, sent.json, sent.drawing, sent.observation, texts)

@@ -23,9 +23,11 @@ _REPEATED = {FieldDescriptor.TYPE_INT32: packing.INTS, FieldDescriptor.TYPE_MESS
 
 
 def layout(message: type[Message], *names: str) -> packing.Layout:
-    """Packs and unpacks those fields of `message`, in that order."""
-    fields: list[Any] = [message.DESCRIPTOR.fields_by_name[name] for name in names]
-    return packing.Layout([(field.number, _kind(field)) for field in fields])
+    """Packs and unpacks those fields of `message`, in that order. The last may be a oneof, which is only unpacked."""
+    by_name, oneofs = message.DESCRIPTOR.fields_by_name, message.DESCRIPTOR.oneofs_by_name
+    last, *alternatives = oneofs[names[-1]].fields if names[-1] in oneofs else [by_name[names[-1]]]
+    fields: list[Any] = [*(by_name[name] for name in names[:-1]), last]
+    return packing.Layout([(field.number, _kind(field)) for field in fields], [field.number for field in alternatives])
 
 
 def _kind(field: FieldDescriptor) -> int:

@@ -60,3 +60,9 @@ def test_any_bytes_give_values_or_a_value_error(data):
     except ValueError:
         return
     assert list(map(type, values)) == [list, list, int]
+
+
+@pytest.mark.parametrize("game", ["tightrope", "thirteen"])
+def test_a_oneof_is_read_in_one_place_whichever_field_is_set(game):
+    sent = Turn(seat=2, **{game: {"round": 3}})
+    assert layout(Turn, "seat", "view").unpack(sent.SerializeToString()) == [2, getattr(sent, game).SerializeToString()]

@@ -81,12 +81,20 @@ class LeftOver:
         self.broken: list[tuple[OpenMatch, Exception]] = []
 
 
+def _fetch(matches: list[OpenMatch]) -> i64:
+    """As `fetch`, with what a turn needs beside the game."""
+    read = fetch([opened.playthrough for opened in matches])
+    for opened in matches:
+        read += len(opened.id) + len(opened._seeds._page) + i64(opened.queues[0] is None)
+    return read
+
+
 def play_replies(matches: list[OpenMatch], replies: list[Any], packer: TurnPacker) -> LeftOver:
     """Plays each match's reply and the forced moves after it, and queues the next turn."""
     left = LeftOver()
     for place in range(len(matches)):
         if place % _FETCHED_AT_ONCE == 0:
-            fetch([each.playthrough for each in matches[place : place + _FETCHED_AT_ONCE]])
+            _fetch(matches[place : place + _FETCHED_AT_ONCE])
         opened, reply = matches[place], replies[place]
         playthrough = opened.playthrough
         if type(reply) is not int or i64(reply) not in playthrough.state.legal:

@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from typing import Any, Final, final
 
 from librt.strings import BytesWriter
-from librt.vecs import append, vec
+from librt.vecs import vec
 from mypy_extensions import i64, mypyc_attr, u8
 
-from arena_engine.cards import as_list, from_list, from_lists
+from arena_engine.cards import as_list, from_list, from_lists, zeros
 
 # The kinds of field. When one is absent it reads as 0, False, "", b"" or [].
 INT: Final = 0  # int32 or int64
@@ -33,12 +33,16 @@ _FIXED32: Final = 5
 class Layout:
     """Some or all of a message's fields, each as (number, kind). Values are always in this order."""
 
-    def __init__(self, fields: list[tuple[int, int]]) -> None:
+    def __init__(self, fields: list[tuple[int, int]], alternatives: Sequence[int] = ()) -> None:
+        """`alternatives` has the numbers of the fields that share a oneof with the last, and are read in its place."""
         self.numbers = vec[i64]([number for number, _ in fields])
         self._kinds = vec[i64]([kind for _, kind in fields])
-        self._places = vec[i64]([-1] * (max(self.numbers) + 1))
+        highest: int = max([number for number, _ in fields] + list(alternatives))
+        self._places = vec[i64]([-1] * (highest + 1))
         for place in range(len(self.numbers)):
             self._places[self.numbers[place]] = place
+        for number in alternatives:
+            self._places[number] = len(fields) - 1
 
     def pack(self, values: list[Any]) -> bytes:
         """The message that holds `values`. None leaves a field out."""
@@ -271,9 +275,7 @@ class _Reader:
         """The numbers of a field that may have been begun `earlier`."""
         if tag & 7 == _SIZED:
             end = self.end_of(self.varint())
-            numbers = vec[i64](capacity=end - self.at)
-            while self.at < end:
-                numbers = append(numbers, self.varint())
+            numbers = self._packed(end)
         elif tag & 7 == _VARINT:  # a sender is free not to pack them
             numbers = vec[i64]([self.varint()])
         else:
@@ -283,6 +285,27 @@ class _Reader:
             return as_list(numbers)
         earlier.extend(as_list(numbers))
         return earlier
+
+    def _packed(self, end: i64) -> vec[i64]:
+        """Cards take one byte and entries of a history two, so those are read without a call."""
+        data, at = self.data, self.at
+        numbers = zeros(end - at)
+        count: i64 = 0
+        while at < end:
+            number: i64 = data[at]
+            if number < 128:
+                at += 1
+            elif at + 1 < end and i64(data[at + 1]) < 128:
+                number = number & 127 | i64(data[at + 1]) << 7
+                at += 2
+            else:
+                self.at = at
+                number = self._long_varint()
+                at = self.at
+            numbers[count] = number
+            count += 1
+        self.at = at
+        return numbers if count == len(numbers) else numbers[:count]
 
     def int_list(self) -> list[int]:
         numbers: list[int] | None = None
