@@ -69,7 +69,7 @@ def test_a_lost_block_is_not_played_again_and_its_bot_gets_new_deals(tmp_path):
     job = job_for(tmp_path, "ada", enough=1)
     lost = job.next_block(*TWO_WORKERS)
     job.lost(lost, "the worker is gone")
-    assert job.next_block(*TWO_WORKERS).deals[0].number > lost.deals[-1].number
+    assert min(job.next_block(*TWO_WORKERS).deals).number > max(lost.deals).number
 
 
 def test_a_dialled_in_bot_plays_while_every_worker_is_taken_and_an_upload_waits(tmp_path):

@@ -57,7 +57,7 @@ class OwnBotMoves:
         await self._pool.close()
 
     async def _ask(self, block: Block, bot: Entrant, turn: bytes) -> Reply:
-        place, task = Place(block.run, bot.id, 0, 0, 0), asyncio.current_task()
+        place, task = Place(block.run, block.track, bot.id, 0, 0, 0), asyncio.current_task()
         assert task
         task.set_name("move")
         try:

@@ -1,12 +1,13 @@
 """The deals that wait for a worker, and how they are cut into blocks."""
 
 from collections import Counter, defaultdict, deque
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from typing import Final, NamedTuple
 
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS, Pace
-from arena_tournaments.model.deals import Deal, Fixture
+from arena_tournaments.model.deal_list import DealList, Part
+from arena_tournaments.model.deals import Fixture, with_stragglers
 from arena_tournaments.model.plan import Event, Plan
 
 # A block takes in further line-ups only while its programs stay this few, since each needs a process per rotation.
@@ -21,17 +22,15 @@ MostDeals = Callable[[Event, Collection[int]], int]
 
 @dataclass
 class _Waiting:
-    """Some deals among the same bots. They are made only when they are taken, since a round can hold millions."""
-
+    fixture: Fixture
+    numbers: Sequence[int]
     bots: frozenset[int]
-    deals: Iterator[Deal]
-    left: int
     attempt: int = 0
 
 
 class Cut(NamedTuple):
     event: Event
-    deals: list[Deal]
+    deals: DealList
     attempt: int
 
 
@@ -50,13 +49,13 @@ class Backlog:
         """`unplayed` has the numbers of the fixture's deals that are still to play."""
         self._taken[event.id] += fixture.deals - len(unplayed)
         if unplayed:
-            deals = (event.deal(fixture, number) for number in unplayed)
-            self._queues[event.id].append(_Waiting(event.bots_with(fixture.lineup), deals, len(unplayed)))
+            self._queues[event.id].append(_Waiting(fixture, unplayed, event.bots_with(fixture.lineup)))
             self._left += len(unplayed)
 
     def put_back(self, cut: Cut) -> None:
         event, deals, attempt = cut
-        self._queues[event.id].extendleft(_Waiting(frozenset(d.seats), iter([d]), 1, attempt) for d in reversed(deals))
+        for fixture, numbers in reversed(deals.parts):
+            self._queues[event.id].appendleft(_Waiting(fixture, numbers, event.bots_with(fixture.lineup), attempt))
         self._left += len(deals)
         self._taken[event.id] -= len(deals)
 
@@ -68,7 +67,7 @@ class Backlog:
         for event in sorted(plan.events, key=lambda event: self._taken[event.id]):
             if cut := self._cut(plan, event, share, most_deals):
                 queue = self._queues[event.id]
-                while queue and not queue[0].left:
+                while queue and not queue[0].numbers:
                     queue.popleft()
                 self._left -= len(cut.deals)
                 self._taken[event.id] += len(cut.deals)
@@ -76,11 +75,11 @@ class Backlog:
         return None
 
     def _cut(self, plan: Plan, event: Event, share: float, most_deals: MostDeals) -> Cut | None:
-        deals: list[Deal] = []
+        parts: list[Part] = []
         seated: frozenset[int] = frozenset()
-        attempt = 0
+        attempt = deals = 0
         for waiting in self._queues[event.id]:
-            if not waiting.left or not most_deals(event, waiting.bots):
+            if not (left := len(waiting.numbers)) or not most_deals(event, waiting.bots):
                 continue
             bots = seated | waiting.bots
             programs = sum(plan.entrants[id].is_program for id in bots)
@@ -89,14 +88,12 @@ class Backlog:
             each = self._pace.seconds(event.id, bots)
             shortest = _SHORTEST_WITH_PROGRAMS if programs else _SHORTEST_SECONDS
             size = max(1, int(min(BLOCK_SECONDS / each, max(share, shortest / each))))
-            # A few deals left over would cost as many batches as a whole block, so they come along.
-            if len(deals) + waiting.left <= size + size // 3:
-                size = len(deals) + waiting.left
-            if (count := min(waiting.left, min(size, most_deals(event, bots)) - len(deals))) <= 0:
+            size = min(int(with_stragglers(size, deals + left)), most_deals(event, bots))
+            if (count := min(left, size - deals)) <= 0:
                 break
-            deals += (next(waiting.deals) for _ in range(count))
-            waiting.left -= count
-            seated, attempt = bots, waiting.attempt
-            if waiting.left:
+            parts.append(Part(waiting.fixture, waiting.numbers[:count]))
+            waiting.numbers = waiting.numbers[count:]
+            seated, attempt, deals = bots, waiting.attempt, deals + count
+            if waiting.numbers:
                 break
-        return Cut(event, deals, attempt) if deals else None
+        return Cut(event, DealList(event, parts), attempt) if parts else None

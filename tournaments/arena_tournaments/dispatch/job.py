@@ -5,7 +5,7 @@ import math
 import secrets
 import time
 from collections import Counter, deque
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable
 from typing import TYPE_CHECKING, Final
 
 from arena_tournaments.dispatch.backlog import Backlog, Cut
@@ -13,7 +13,8 @@ from arena_tournaments.dispatch.holdback import Holdback
 from arena_tournaments.dispatch.pace import BLOCK_SECONDS, QUICK_FACTOR, Pace
 from arena_tournaments.dispatch.setbacks import Setbacks
 from arena_tournaments.dispatch.suspensions import Suspensions
-from arena_tournaments.model.deals import Deal, Lineup, Round
+from arena_tournaments.model.deal_list import DealList
+from arena_tournaments.model.deals import Lineup, Round
 from arena_tournaments.model.matches import BlockResult
 from arena_tournaments.model.plan import Event
 from arena_tournaments.model.text import printable
@@ -135,7 +136,7 @@ class Job:
             return None
         event, deals, attempt = cut
         plan = self.schedule.plan
-        entrants = {id: plan.entrants[id] for deal in deals for id in deal.seats}
+        entrants = {id: plan.entrants[id] for id in sorted(deals.bots())}
         forfeiting, tried = self.suspensions.begin(event.id, entrants, len(deals))
         self._in_play += 1
         return Block(
@@ -155,9 +156,9 @@ class Job:
             logging.getLogger("arena").warning("%s That deal counts for nobody.", printable(result.game_failure))
         if result.spoiled:
             self.setbacks.add(next(iter(result.spoiled.values())), by_game=bool(result.game_failure))
-            self._try_again(block, [deal for deal in block.deals if deal.number in result.spoiled], suspect=True)
+            self._try_again(block, result.spoiled, suspect=True)
         if result.put_off:
-            self._try_again(block, [deal for deal in block.deals if deal.number in result.put_off], suspect=False)
+            self._try_again(block, result.put_off, suspect=False)
 
     def keep(self, block: Block, result: BlockResult) -> None:
         self._holdback.add(block, result)
@@ -172,7 +173,7 @@ class Job:
         self._in_play -= 1
         self.suspensions.learn(block, None)
         self.setbacks.add(reason)
-        self._try_again(block, block.deals, suspect=block.attempt >= _PROMPT_RETRIES)
+        self._try_again(block, {deal.number for deal in block.deals}, suspect=block.attempt >= _PROMPT_RETRIES)
 
     def _store_released(self) -> None:
         if not (blocks := self._holdback.release()):
@@ -247,16 +248,16 @@ class Job:
         if self._recorder and self.schedule.stays_even:
             self._holdback.expect(fixtures, +stored)
 
-    def _try_again(self, block: Block, deals: Sequence[Deal], suspect: bool) -> None:
+    def _try_again(self, block: Block, numbers: Collection[int], suspect: bool) -> None:
         """Suspect deals wait until all others are played, and are halved, so that one bad deal holds up no more."""
-        if not self.schedule.wants_again(block, deals):
+        assert isinstance(block.deals, DealList)
+        if not self.schedule.wants_again(block, deals := block.deals.only(numbers)):
             return
-        event, middle = self.schedule.plan.event(block.event), len(deals) // 2
+        event = self.schedule.plan.event(block.event)
         if suspect:
-            halves = (deals[:middle], deals[middle:])
-            self._put_last.extend(Cut(event, list(half), block.attempt + 1) for half in halves if half)
+            self._put_last.extend(Cut(event, half, block.attempt + 1) for half in deals.halves() if half)
         else:
-            self._backlog.put_back(Cut(event, list(deals), block.attempt + 1))
+            self._backlog.put_back(Cut(event, deals, block.attempt + 1))
 
     def _bring_back(self) -> bool:
         if self._backlog or not self._put_last:

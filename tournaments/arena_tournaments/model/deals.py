@@ -48,6 +48,11 @@ class Deal(NamedTuple):
         return [(entrant, seats[:seat].count(entrant)) for seat, entrant in enumerate(seats)]
 
 
+def with_stragglers(deals: float, left: float) -> float:
+    """`deals`, or all that are `left` if those are not many more: the few would cost as many batches as the rest."""
+    return left if deals < left <= 1.5 * deals else deals
+
+
 def seat_order(lineup: Lineup, setup: Setup, deal: int, seed: int, fillers: Sequence[int] = ()) -> tuple[int, ...]:
     """The seat order of one deal. Empty seats go to `fillers`, or else to copies, taking turns from deal to deal."""
     spare = fillers or lineup

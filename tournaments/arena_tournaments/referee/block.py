@@ -1,6 +1,6 @@
 """What a worker is given to play: a block of whole deals of one event."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 
 from arena_engine import Setup
@@ -20,7 +20,7 @@ class Block:
     key: Key
     setup: Setup
     entrants: Mapping[int, Entrant]
-    deals: list[Deal]
+    deals: Collection[Deal]
     limits: TimeLimits
     sandbox: Sandbox | None = None
     attempt: int = 0
@@ -31,7 +31,8 @@ class Block:
     promised: frozenset[str] | None = None
     # The runs that the driver still has in play, if it knows. The idle processes of any other are of no more use.
     live_runs: frozenset[str] | None = None
+    # Blocks of one run that a referee plays side by side cannot share processes, so it gives each a track of its own.
+    track: int = 0
 
     def outlives(self, run: str) -> bool:
-        """A referee adds a number after a slash to the runs of blocks that it plays side by side."""
-        return self.live_runs is not None and run.partition("/")[0] not in self.live_runs
+        return self.live_runs is not None and run not in self.live_runs

@@ -27,7 +27,7 @@ async def meet_all(pool: Pool, block: Block, locate: Locate) -> dict[int, Meetin
     room = asyncio.Semaphore(2 * usable_cores())
 
     async def meet(entrant: Entrant) -> Meeting:
-        place = Place(block.run, entrant.id, 0, 0, 0)
+        place = Place(block.run, block.track, entrant.id, 0, 0, 0)
         async with room:
             await pool.admit(block, entrant, locate)
             try:

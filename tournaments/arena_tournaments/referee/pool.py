@@ -40,6 +40,7 @@ class Place(NamedTuple):
     """
 
     run: str
+    track: int
     entrant: int
     rotation: int
     copy: int
@@ -69,7 +70,7 @@ class Pool:
         self._service: PlayService | None = None
         self._opening = asyncio.Lock()
         self._patrol: asyncio.Task[None] | None = None
-        self._bots: dict[tuple[str, int], Bot] = {}
+        self._bots: dict[tuple[str, int, int], Bot] = {}
         self._busy: dict[Place, ProcessSeat] = {}
         # With the time each was handed back, oldest first.
         self._idle: dict[Place, tuple[ProcessSeat, float]] = {}
@@ -89,9 +90,9 @@ class Pool:
             # Installing takes long, so it is done off this thread. A refusal is met again at each process's start.
             with suppress(ArenaError):
                 await asyncio.to_thread(installed, requirements)
-        bot = self._bots.get((block.run, entrant.id))
+        bot = self._bots.get(key := (block.run, block.track, entrant.id))
         if bot is None:
-            bot = self._bots[block.run, entrant.id] = Bot(Program.of(entrant, package, block.sandbox, block.limits))
+            bot = self._bots[key] = Bot(Program.of(entrant, package, block.sandbox, block.limits))
         bot.last_used = time.monotonic()
         bot.streak.begin_block(block.suspended.get(entrant.id), entrant.id in block.on_probation)
         return bot
@@ -140,7 +141,7 @@ class Pool:
         self._service = None
 
     def _bot(self, place: Place) -> Bot:
-        return self._bots[place.run, place.entrant]
+        return self._bots[place.run, place.track, place.entrant]
 
     def _new_seat(self, place: Place, blame: Blame) -> ProcessSeat:
         assert self._service
@@ -170,7 +171,7 @@ class Pool:
         stale = time.monotonic() - IDLE_SECONDS
         await self._retire([at for at, (seat, since) in self._idle.items() if since < stale or not seat.is_fit()])
         if not self._busy:
-            alive = {(place.run, place.entrant) for place in self._idle}
+            alive = {(place.run, place.track, place.entrant) for place in self._idle}
             self._bots = {key: bot for key, bot in self._bots.items() if key in alive or bot.last_used > stale}
 
     async def _retire(self, places: list[Place]) -> None:

@@ -32,7 +32,7 @@ class Referee:
         self._node = node
         self._pool = Pool(memory)
         self._loop = asyncio.new_event_loop()
-        self._playing: dict[str, asyncio.Task[object]] = {}
+        self._playing: dict[tuple[str, int], asyncio.Task[object]] = {}
         self._thread = threading.Thread(target=self._loop.run_forever, name="referee", daemon=True)
         self._thread.start()
 
@@ -58,17 +58,16 @@ class Referee:
         await self._pool.close()
 
     async def _play_apart(self, block: Block, locate: Locate, relay: Relay | None) -> BlockResult:
-        """Blocks of one run that are played at the same time cannot share processes, so each gets a run of its own."""
-        run = next(run for n in count() if (run := f"{block.run}/{n}") not in self._playing)
+        track = next(track for track in count() if (block.run, track) not in self._playing)
         task = asyncio.current_task()
         assert task
-        self._playing[run] = task
+        self._playing[block.run, track] = task
         try:
-            return await self._play(replace(block, run=run), locate, relay)
+            return await self._play(replace(block, track=track, deals=list(block.deals)), locate, relay)
         except ExceptionGroup as group:
             raise group.exceptions[0] from None
         finally:
-            del self._playing[run]
+            del self._playing[block.run, track]
 
     async def _play(self, block: Block, locate: Locate, relay: Relay | None) -> BlockResult:
         result = BlockResult(self._node)
@@ -144,9 +143,11 @@ def _places(block: Block, rotations: Sequence[int]) -> dict[tuple[int, int, int]
     """The process for each program, rotation and copy."""
     programs = {id for id, entrant in block.entrants.items() if entrant.is_program}
     copies = {copy for deal in block.deals for copy in deal.copies(0) if copy[0] in programs} if programs else set()
-    shared = {id: Place(block.run, id, 0, 0, 0) for id in programs if has_one_process(block.entrants[id].params)}
+    shared = {
+        id: Place(block.run, block.track, id, 0, 0, 0) for id in programs if has_one_process(block.entrants[id].params)
+    }
     return {
-        (id, one, copy): shared.get(id) or Place(block.run, id, one, copy, block.attempt)
+        (id, one, copy): shared.get(id) or Place(block.run, block.track, id, one, copy, block.attempt)
         for id, copy in sorted(copies)
         for one in rotations
     }

@@ -9,7 +9,7 @@ import math
 import random
 import time
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 from typing import Final
 
@@ -124,7 +124,7 @@ class Ladder(Schedule):
             self._charge(slowest if self._is_slow(slowest) else bot, result.play_seconds + result.start_seconds)
         return True
 
-    def wants_again(self, block: Block, deals: Sequence[Deal]) -> bool:
+    def wants_again(self, block: Block, deals: Iterable[Deal]) -> bool:
         """No: its bots may have left in good faith by now. Those that still need deals get new ones."""
         self._release(block)
         for deal in deals:

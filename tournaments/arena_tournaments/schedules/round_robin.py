@@ -3,10 +3,11 @@
 import math
 from collections import Counter, deque
 from collections.abc import Sequence
+from statistics import harmonic_mean
 from typing import Final
 
 from arena_engine import Setup
-from arena_tournaments.model.deals import Fixture, Lineup, Round
+from arena_tournaments.model.deals import Fixture, Lineup, Round, with_stragglers
 from arena_tournaments.model.entrants import Entrant
 from arena_tournaments.model.plan import Event, Plan, Terms
 from arena_tournaments.model.settings import MAX_DEALS
@@ -20,7 +21,6 @@ _FIRST_ROUND_DEALS: Final = 12
 # A block costs the driver as much as 400 matches do, so a round of house bots fills at least this share of one. The
 # store stays even, since it takes a large round only when all of it is in.
 _HOUSE_SHARE: Final = 0.25
-_LAST_ROUND: Final = 4 / 3
 # Within a round, one line-up's turn adds at most this share.
 _TURN_SHARE: Final = 0.04
 # A tournament with a limit may never reach its end. So it looks for a run-off when each line-up has had this many
@@ -64,13 +64,14 @@ class RoundRobin(Schedule):
         if not had:
             is_one_lineup = all(len(turns.event.lineups) == 1 for turns in unfinished)
             return least if has_programs and is_one_lineup else _FIRST_ROUND_DEALS * least
-        if has_programs or so_far.keeps_results:
-            timed = filter(None, (so_far.full_block(turns.event) * turns.share for turns in unfinished))
-            least = max(least, min(timed, default=0) * (1 if has_programs else _HOUSE_SHARE))
+        timed = [deals * turns.share for turns in unfinished if (deals := so_far.full_block(turns.event))]
+        if timed and has_programs:
+            # At their harmonic mean, a round takes as long as a full block of each game would.
+            least = max(least, harmonic_mean(timed))
+        elif timed and so_far.keeps_results:
+            least = max(least, _HOUSE_SHARE * min(timed))
         if has_programs and least > _FIRST_ROUND_DEALS and not self.plan.has_time_limit:
-            left = max(turns.event.deals * turns.share for turns in unfinished) - had
-            # A thin last round would cost as many batches as a full one, so its deals come along.
-            least = left if least < left <= _LAST_ROUND * least else least
+            least = with_stragglers(least, max(turns.event.deals * turns.share for turns in unfinished) - had)
         return had + max(least, _GROWTH * had)
 
 

@@ -1,7 +1,7 @@
 """What a schedule is, and what it may know."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, ClassVar, Protocol
 
 from arena_engine import Setup
@@ -100,6 +100,6 @@ class Schedule(ABC):
         """Hears of each block as it comes in. False ends the tournament, with whatever is still to play."""
         return True
 
-    def wants_again(self, block: Block, deals: Sequence[Deal]) -> bool:
+    def wants_again(self, block: Block, deals: Iterable[Deal]) -> bool:
         """Whether deals that came back unplayed are to be tried again."""
         return True
