@@ -3,14 +3,28 @@
 import io
 import json
 import subprocess
+import sys
 import zipfile
 
 import pytest
 
 from arena.contest import small_install
+from arena_engine.games import GAMES
 from support import need
 from support.installs import Environment, run, users_environment
 from support.server import SMALL, Server
+
+SEARCH_EACH_GAME = """
+from arena_bots.house import house_bot
+from arena_engine import GAMES, native, new_game
+from arena_engine.rng import Rng
+
+print(native.PACKAGE)
+for game in GAMES:
+    state = new_game(game)
+    state.apply(house_bot("search:sims=2").policy(game)(state.view(state.seat()), state.legal_moves(), Rng(0)))
+    print(game)
+"""
 
 
 def test_it_is_this_code_and_asks_for_none_of_the_large_libraries():
@@ -21,6 +35,12 @@ def test_it_is_this_code_and_asks_for_none_of_the_large_libraries():
     (about,) = [wheel.read(name).decode() for name in names if name.endswith("/METADATA")]
     assert about.count("Requires-Dist:") == len(small_install.LIBRARIES)
     assert not {"ray", "scipy", "numpy"} & set(small_install.LIBRARIES)
+
+
+def test_its_search_has_its_networks(tmp_path):
+    zipfile.ZipFile(io.BytesIO(small_install.wheel())).extractall(tmp_path)
+    done = subprocess.run([sys.executable, "-c", SEARCH_EACH_GAME], cwd=tmp_path, capture_output=True, text=True)
+    assert done.stdout.split() == [str(tmp_path / "arena_engine"), *GAMES], done.stderr
 
 
 @pytest.mark.release

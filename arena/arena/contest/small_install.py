@@ -18,7 +18,7 @@ LIBRARIES: Final = (
 )
 _PACKAGES: Final = ("arena", "arena_tournaments", "arena_bots", "arena_protocol", "arena_engine")
 # A visitor gets no file of another kind that happens to lie in a checkout, such as a key or a database.
-_SUFFIXES: Final = (".py", ".pyi", ".typed", ".proto", ".sql")
+_SUFFIXES: Final = (".py", ".pyi", ".typed", ".proto", ".sql", ".bin")
 _STEM: Final = f"card_arena-{metadata.version('card-arena')}"
 # The engine's compiled modules are left out, so one wheel suits every platform and Python.
 FILE_NAME: Final = f"{_STEM}-py3-none-any.whl"
