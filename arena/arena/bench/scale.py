@@ -31,11 +31,11 @@ def bounds(workers: Workers, size: float) -> Iterator[Bound]:
         f"{bots} Python bots, {field.matches:,} matches: starting processes", 100 * field.starting, "% of the run", 20
     )
 
-    # With its fixed costs, a move takes about 75 times as long at the largest of these budgets as at the smallest.
-    searchers = [f"search:sims={round(2 * 400 ** (place / 39))}" for place in range(40)]
+    # With its fixed costs, a move takes over 100 times as long at the largest of these budgets as at the smallest.
+    searchers = [f"search:sims={round(2 * 1250 ** (place / 39))}" for place in range(40)]
     race = measure(workers, searchers, games=["thirteen"], schedule="race", matches=max(40, round(2400 * size)))
     idle = 1 - race.play_seconds / (capacity(workers) * race.seconds)
-    yield Bound("A race of 40 bots of 2 to 800 simulations: workers not playing", 100 * idle, "% of the run", 15)
+    yield Bound("A race of 40 bots of 2 to 2,500 simulations: workers not playing", 100 * idle, "% of the run", 15)
 
     rated, pool = round(1_000_000 * size), max(10, round(1000 * size))
     seconds, peak = rate_many(rated, pool)
