@@ -19,6 +19,7 @@ PACKAGE: Path = NATIVE["PACKAGE"]
 # One library for all modules, with hidden symbols, lets the C compiler inline calls between them.
 # Fused multiply-adds are off because they round differently from Python.
 # Error handling makes every function look too big to inline, so the limit is raised.
+# In a file this long, GCC spends a quarter of the build on checking indentation, unless told not to.
 # mypyc does not tell the C compiler that an index or a number is nearly always in range, so `likely` is added.
 SETUP = r"""
 import re
@@ -34,7 +35,7 @@ for source in Path("build").rglob("__native_*.c"):
     in_range = rb"= (\(uint64_t\)\w+ < \(uint64_t\)\w+|\w+ [<>]= -?461168601842738790\dLL);"
     source.write_bytes(re.sub(in_range, rb"= likely(\1);", source.read_bytes()))
 if sys.platform != "win32":
-    flags = ["-fvisibility=hidden", "-ffp-contract=off", "-fno-math-errno", "-fno-plt"]
+    flags = ["-fvisibility=hidden", "-ffp-contract=off", "-fno-math-errno", "-fno-plt", "-Wno-misleading-indentation"]
     for module in modules:
         module.extra_compile_args = [*module.extra_compile_args, *flags, "--param=max-inline-insns-auto=120"]
     library = modules[0]

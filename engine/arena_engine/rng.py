@@ -70,9 +70,13 @@ class Rng:
 
     def below(self, n: i64) -> i64:
         """One of 0 to n - 1, each exactly as likely (Lemire's method). `n` is from 1 to 2**31."""
+        scaled = self.word() * n
+        return scaled >> 32 if 1 <= n <= MAX_BOUND and scaled & WORD >= n else self._below_with_care(n, scaled)
+
+    def _below_with_care(self, n: i64, scaled: i64) -> i64:
+        """The rare case. Kept apart, it leaves `below` small enough for the compiler to inline."""
         if n < 1 or n > MAX_BOUND:
             raise ValueError("below() takes a number from 1 to 2**31")
-        scaled = self.word() * n
         while scaled & WORD < n and scaled & WORD < (WORD + 1) % n:
             scaled = self.word() * n
         return scaled >> 32
