@@ -175,4 +175,4 @@ def test_any_grpc_client_can_dial_in_with_few_matches_open_and_only_its_latest_d
                 break
         outbox.put(None)
         assert most_open == 15
-        eventually(lambda: server.rows()["bo/raw v1"].deals == DIALLED_IN_DEALS)
+        eventually(lambda: (row := server.rows().get("bo/raw v1")) and row.deals == DIALLED_IN_DEALS)
