@@ -12,10 +12,11 @@ from typing import Any, Final, Self
 
 from mypy_extensions import i64
 
+from arena_engine.cards import from_list
 from arena_engine.errors import quoted
 from arena_engine.general.chance import Chance
 from arena_engine.general.importing import Code
-from arena_engine.general.state import GeneralState, Moves
+from arena_engine.general.state import GeneralState
 from arena_engine.state import NOBODY
 
 MOST_MOVES: Final = 10_000
@@ -122,7 +123,7 @@ class PlainState(GeneralState):
         else:
             self.to_move = int(seat)
             self._list_moves(self.game.legal_moves())
-        self.legal = Moves(self._numbers)
+        self.legal = from_list(self._numbers)
 
     def _list_moves(self, legal: Any) -> None:
         failure = self._code.guard.failure

@@ -7,9 +7,10 @@ from typing import Any, Final, NamedTuple, Self
 
 from mypy_extensions import i64
 
+from arena_engine.cards import NO_CARDS, from_list
 from arena_engine.errors import ArenaError
 from arena_engine.general.guard import GameFailure
-from arena_engine.general.state import GeneralState, Moves
+from arena_engine.general.state import GeneralState
 from arena_engine.rng import Rng
 from arena_engine.state import NOBODY
 
@@ -63,7 +64,7 @@ class SpielState(GeneralState):
             else:
                 spiel.apply_action(move)
                 if (seat := spiel.current_player()) >= 0 and (legal := spiel.legal_actions()):
-                    self.to_move, self.legal = seat, Moves(legal)
+                    self.to_move, self.legal = seat, from_list(legal)
                     return
             self._settle()
         except _FAILURES as error:
@@ -143,20 +144,20 @@ class SpielState(GeneralState):
             if seat == _CHANCE:
                 spiel.apply_action(self._draw())
             elif seat != _EVERYONE:
-                self.to_move, self.legal = NOBODY, Moves()
+                self.to_move, self.legal = NOBODY, NO_CARDS
                 return
             elif (seat := len(joint := self._joint or [])) == self.players:
                 self._joint = None
                 spiel.apply_actions(joint)
             elif legal := spiel.legal_actions(seat):
-                self._joint, self.to_move, self.legal = joint, seat, Moves(legal)
+                self._joint, self.to_move, self.legal = joint, seat, from_list(legal)
                 return
             else:
                 self._joint = [*joint, _NO_ACTION]
         if spiel.is_terminal():
-            self.to_move, self.legal = NOBODY, Moves()
+            self.to_move, self.legal = NOBODY, NO_CARDS
         elif legal := spiel.legal_actions():
-            self.to_move, self.legal = seat, Moves(legal)
+            self.to_move, self.legal = seat, from_list(legal)
         else:
             raise RuntimeError(f"seat {seat} has no legal move, and the game is not over")
 

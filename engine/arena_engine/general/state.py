@@ -4,14 +4,10 @@ from collections.abc import Hashable, Sequence
 from operator import index
 from typing import Any, Final, Self, SupportsIndex
 
-from librt.vecs import vec
-from mypy_extensions import i64
-
 from arena_engine.errors import ArenaError, IllegalMove, quoted
 from arena_engine.general.view import GeneralView
 from arena_engine.state import State
 
-Moves: Final = vec[i64]
 _CHOICES_SHOWN: Final = 30
 
 
