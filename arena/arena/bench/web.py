@@ -5,6 +5,7 @@ import random
 import tempfile
 import time
 from pathlib import Path
+from statistics import median
 from typing import Final
 
 from starlette.types import ASGIApp, Message
@@ -61,17 +62,19 @@ def _site(folder: Path, matches: int) -> tuple[ASGIApp, str]:
 
 
 async def _rates(sites: list[tuple[ASGIApp, str]], seconds: float) -> list[float]:
-    """Views per second of CPU. The sites take turns, so that a busy machine slows them alike."""
+    """Views per second of CPU. The sites take turns, so that a busy machine slows them alike.
+
+    It takes the median, because the garbage collector's long rounds can fall to one site again and again.
+    """
     for site in sites:
         await _view(*site)
-    spent, views = [0.0] * len(sites), 0
-    while not views or sum(spent) < seconds:
-        views += 1
-        for index, site in enumerate(sites):
+    spent: list[list[float]] = [[] for _ in sites]
+    while not spent[0] or sum(map(sum, spent)) < seconds:
+        for times, site in zip(spent, sites, strict=True):
             began = time.process_time()
             await _view(*site)
-            spent[index] += time.process_time() - began
-    return [views / each for each in spent]
+            times.append(time.process_time() - began)
+    return [1 / median(times) for times in spent]
 
 
 async def _view(app: ASGIApp, path: str) -> None:
