@@ -113,3 +113,12 @@ def test_flags_override_a_server_and_what_this_machine_cannot_match_is_said(tmp_
     assert "this check cannot" in sandbox and conditions.sandbox is None
     with pytest.raises(ArenaError, match="sandbox does not work"):
         server_conditions(info, gather_settings(None, {"sandbox": True}), tmp_path, find_game)
+
+
+def test_what_processes_print_as_they_start_is_not_shuffled_together(tmp_path):
+    lines = (
+        "import sys, time\nfor word in ('one', 'two', 'three'):\n    print(word)\n    time.sleep(0.1)\nsys.exit(1)\n"
+    )
+    (tmp_path / "fox.py").write_text(lines)
+    done = arena("check", "fox.py", "--game", "dealt", cwd=tmp_path, check=False)
+    assert done.stdout.partition("The bot's output:")[2].split()[:4] == ["one", "two", "three", "Failed"]

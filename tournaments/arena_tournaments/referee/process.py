@@ -77,7 +77,8 @@ class BotProcess:
         self._program = program
         self._loop = asyncio.get_running_loop()
         self._exited: asyncio.Future[None] = self._loop.create_future()
-        self._last_output = self._open_line = b""
+        self._last_output = self._unlogged = b""
+        self._is_starting = True
         self._stream: Stream | None = None
         self._killed_for: Failure | None = None
         self._cap: MemoryCap | None = None
@@ -119,6 +120,8 @@ class BotProcess:
         while not (self._arrival.done() or self._exited.done()) and clock.remaining() > 0:
             await asyncio.wait((self._arrival, self._exited), timeout=clock.window, return_when=asyncio.FIRST_COMPLETED)
         self.start_seconds = limit - clock.remaining()
+        self._is_starting = False
+        self._log_lines()
         arrived = self._arrival.result() if self._arrival.done() else None
         if arrived is NO_HELLO:
             # Most often the process died, and the stream told us first.
@@ -183,15 +186,22 @@ class BotProcess:
                 # The keeper holds the pipe too, so it is the last to close it.
                 self._finish()
                 return
-            # A bot's processes share one log, so each adds whole lines.
-            text = self._open_line + data
-            cut = len(text) if len(text) - text.rfind(b"\n") > _LAST_BYTES else text.rfind(b"\n") + 1
-            self._program.output.write(text[:cut])
-            self._open_line = text[cut:]
+            self._unlogged += data
             self._last_output = (self._last_output + data[-_LAST_BYTES:])[-_LAST_BYTES:]
+            # A bot's processes start together and fail alike, so their tracebacks would be shuffled into each other.
+            if not self._is_starting or len(self._unlogged) > _LAST_BYTES:
+                self._log_lines()
+
+    def _log_lines(self) -> None:
+        """A bot's processes share one log, so each adds whole lines."""
+        text = self._unlogged
+        cut = len(text) if len(text) - text.rfind(b"\n") > _LAST_BYTES else text.rfind(b"\n") + 1
+        self._program.output.write(text[:cut])
+        self._unlogged = text[cut:]
 
     def _finish(self) -> None:
-        self._program.output.write(self._open_line + b"\n" if self._open_line else b"")
+        self._program.output.write(self._unlogged.removesuffix(b"\n") + b"\n" if self._unlogged else b"")
+        self._unlogged = b""
         self._loop.remove_reader(self._pipe.fileno())
         self._pipe.close()
         self._keeper.wait()
