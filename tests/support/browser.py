@@ -79,7 +79,8 @@ def firefox():
     """The system's Firefox, which Playwright drives through WebDriver BiDi."""
     from playwright.sync_api import sync_playwright
 
-    if not (program := installed("firefox")):
+    # Debian's `firefox` is a script that looks for `firefox-esr` on the PATH.
+    if not (program := installed("firefox-esr") or installed("firefox")):
         unavailable("needs `firefox` on the PATH")
     need(program)
     # Whatever Firefox would fetch by itself goes to a closed port here. Loopback never goes through a proxy.
