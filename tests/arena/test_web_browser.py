@@ -249,7 +249,8 @@ def test_the_static_site_works_from_files(page, db, tmp_path):
     assert page.evaluate("getComputedStyle(document.querySelector('.tiles')).display") == "grid"
     page.get_by_role("link", name="Rules").first.click()
     expect(page.locator(".prose")).to_contain_text("House rulings")
-    page.go_back()
+    # Playwright cannot go back from one file to another in Firefox.
+    page.goto(first_page.as_uri())
     page.get_by_role("heading", name="Dealt").click()
     page.locator("#ratings .bot").first.click()
     page.locator(".result").first.click()
