@@ -156,6 +156,8 @@ def test_go_and_rust_cross_compile(built, language, tmp_path):
         targets = Path(subprocess.check_output(["rustc", "--print", "sysroot"], text=True).strip(), "lib/rustlib")
         if not any(targets.glob(f"{machine}-unknown-linux-*")):
             unavailable(f"needs `rustup target add {machine}-unknown-linux-musl`")
+        if not (targets / f"{machine}-unknown-linux-musl").exists():
+            need(f"{machine}-linux-gnu-gcc")
     copy = shutil.copytree(built(language).root, tmp_path / language)
     build_bot(load_bot(copy), f"linux-{machine}")
     assert built_for(copy / "bin/bot") == f"linux-{machine}"
