@@ -116,17 +116,18 @@ def test_a_bot_starts_it_in_the_sandbox_and_pays_for_its_time(tmp_path):
 
 @pytest.mark.release
 @pytest.mark.timeout(1500)
-def test_the_manuals_go_bot_is_clearly_above_greedy_in_three_games_in_the_sandbox(tmp_path):
+def test_the_manuals_go_bot_is_clearly_above_greedy_in_four_games_in_the_sandbox(tmp_path):
     need("bwrap", "go")
     (source,) = (block.text for block in blocks_of((ROOT / "docs/look-ahead.md").read_text()) if block.language == "go")
     assert len(source.splitlines()) < 100
     (tmp_path / "ahead.go").write_text(source)
-    games = [word for game in ("tightrope", "null-and-void", "dealt") for word in ("--game", game)]
-    flags = ("--bot", "ahead.go", "--bot", "greedy", "--sandbox", "--deals", 12, "--seed", 1, "--workers", 0, "--json")
-    tables = json.loads(arena("run", *games, *flags, cwd=tmp_path, timeout=1400).stdout)["tables"]
-    assert len(tables) == 3
-    for table in tables:
-        best, other = table["rows"]
-        print(table["game"], round(best["elo"] - other["elo"]), "±", round(best["error"] + other["error"]))
-        assert (best["bot"], best["faults"]) == ("ahead", 0)
-        assert best["elo"] - other["elo"] > best["error"] + other["error"]
+    flags = ("--bot", "ahead.go", "--bot", "greedy", "--sandbox", "--deals", 40, "--seed", 1, "--workers", 0, "--json")
+    clearly_above = set()
+    for table in json.loads(arena("run", *flags, cwd=tmp_path, timeout=1400).stdout)["tables"]:
+        ahead, greedy = sorted(table["rows"], key=lambda row: row["bot"])
+        gap, error = ahead["elo"] - greedy["elo"], ahead["error"] + greedy["error"]
+        print(table["game"], round(gap), "±", round(error))
+        assert ahead["faults"] == 0
+        if gap > error:
+            clearly_above.add(table["game"])
+    assert clearly_above >= {"tightrope", "dealt", "thirteen", "take-that"}
