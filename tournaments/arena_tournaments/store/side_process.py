@@ -16,7 +16,7 @@ from typing import Concatenate, Final, ParamSpec, TypeVar
 from arena_engine.errors import ArenaError
 from arena_tournaments.store.database import Database, StoreError
 
-# On a crowded machine it gets about a third of what a worker does.
+# On a crowded machine it gets a third to two thirds of what a worker does.
 _NICENESS: Final = 5
 
 Arguments = ParamSpec("Arguments")
@@ -80,6 +80,9 @@ def side_process(db: Database, purpose: str) -> SideProcess:
 
 def _serve(folder: Path, pipe: Connection) -> None:
     os.nice(_NICENESS)
+    # Some Linux systems share the cores among sessions first, and this process is alone in its own.
+    with suppress(OSError):
+        Path("/proc/self/autogroup").write_text(str(_NICENESS))
     open_store = cache(lambda: Database(folder))
     with suppress(EOFError, OSError):
         while True:
