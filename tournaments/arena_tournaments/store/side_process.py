@@ -79,10 +79,10 @@ def side_process(db: Database, purpose: str) -> SideProcess:
 
 
 def _serve(folder: Path, pipe: Connection) -> None:
-    os.nice(_NICENESS)
-    # Some Linux systems share the cores among sessions first, and this process is alone in its own.
-    with suppress(OSError):
-        Path("/proc/self/autogroup").write_text(str(_NICENESS))
+    # Imported here, since the store can be read on Windows, where that package cannot be imported.
+    from arena_tournaments.sandbox.niceness import give_way
+
+    give_way(_NICENESS)
     open_store = cache(lambda: Database(folder))
     with suppress(EOFError, OSError):
         while True:
